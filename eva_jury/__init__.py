@@ -1,0 +1,1 @@
+"""Judge protein 1D-structure predictors."""

@@ -1,0 +1,1 @@
+"""The nouns, the state alphabets and the errors."""

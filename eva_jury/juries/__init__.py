@@ -1,0 +1,1 @@
+"""Juries: pure functions from members' tracks to a verdict."""

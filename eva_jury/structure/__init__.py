@@ -1,0 +1,1 @@
+"""Observed structure from coordinates: pure functions on arrays."""

@@ -1,0 +1,1 @@
+"""The verbs: match, evaluate, compare, run, update."""

@@ -1,0 +1,1 @@
+"""All that yields predictions: file formats, built-in models, commands and servers."""

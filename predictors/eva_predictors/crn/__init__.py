@@ -1,0 +1,1 @@
+"""Critical random networks (Kinjo and Nishikawa 2005)."""
