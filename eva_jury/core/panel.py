@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eva_jury.core.states import Floats, States
+from eva_jury.core.records import RELIABILITY_STEPS, Prediction, Target
+from eva_jury.core.states import UNKNOWN, Floats, States, reduce_states
 
 Offsets = NDArray[np.int64]  # protein k owns the residues offsets[k]:offsets[k + 1]
+Placement = NDArray[np.int32]  # for each residue of a target, its index in a prediction, or -1
+Placed = tuple[Prediction, Placement | None]  # None where the two agree residue for residue
+
+_COLUMNS = ("reliability", "probabilities", "states8", "probabilities8", "cn", "rwco")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,3 +58,56 @@ def per_protein_sum(values: NDArray[Any], offsets: Offsets) -> NDArray[np.float6
     """Sum along the last axis within each protein. No protein may be empty."""
     sums: NDArray[np.float64] = np.add.reduceat(values, offsets[:-1], axis=-1, dtype=np.float64)
     return sums
+
+
+def in_steps(reliability: Floats) -> NDArray[np.float64]:
+    """Reliability as the store keeps it, so that storing a prediction changes no verdict."""
+    return np.rint(reliability.astype(np.float64) * RELIABILITY_STEPS) / RELIABILITY_STEPS
+
+
+def predicted_track(answers: Sequence[Placed | None], offsets: Offsets) -> Track:
+    """A method's track, from its answer for each protein."""
+    given = [(protein, *answer) for protein, answer in enumerate(answers) if answer is not None]
+    bounds = offsets.tolist()
+    columns = {
+        name: _laid_out([(k, getattr(prediction, name), placement) for k, prediction, placement in given], bounds)
+        for name in ("states", *_COLUMNS)
+    }
+    if columns["states"] is None:
+        columns["states"] = np.full(bounds[-1], UNKNOWN, np.uint8)
+    if rated := {k: each.reliability for k, each, _ in given if each.reliability is not None}:
+        whole, spans = in_steps(np.concatenate([*rated.values()])), offsets_of([*map(len, rated.values())])
+        known = np.isfinite(whole)
+        totals, counts = per_protein_sum(np.array([np.where(known, whole, 0), known]), spans)
+        columns["mean_reliability"] = np.full(len(answers), np.nan)
+        columns["mean_reliability"][[*rated]] = totals / np.maximum(counts, 1)
+    return Track(**columns)
+
+
+def observed_track(targets: Sequence[Target], offsets: Offsets, reduction: str) -> Track:
+    """The track of solved targets. `states8` is unknown for those that came in three states."""
+    bounds = offsets.tolist()
+    observed, cn, rwco = (
+        _laid_out([(k, getattr(target, name), None) for k, target in enumerate(targets)], bounds)
+        for name in ("observed", "cn", "rwco")
+    )
+    eight_state = np.repeat([target.eight_state for target in targets], np.diff(offsets))
+    states8 = np.where(eight_state, observed, np.uint8(UNKNOWN)) if eight_state.any() else None
+    return Track(reduce_states(observed, reduction), states8=states8, cn=cn, rwco=rwco)
+
+
+def _laid_out(pieces: Sequence[tuple[int, NDArray[Any] | None, Placement | None]], bounds: Sequence[int]) -> Any:
+    """One column along a panel, or None if no protein has it."""
+    column = None
+    for protein, values, placement in pieces:
+        if values is None:
+            continue
+        if column is None:
+            shape = (bounds[-1], *values.shape[1:])
+            column = np.full(shape, UNKNOWN, np.uint8) if values.dtype == np.uint8 else np.full(shape, np.nan, "f4")
+        span = column[bounds[protein] : bounds[protein + 1]]
+        if placement is None:
+            span[:] = values
+        else:
+            span[placement >= 0] = values[placement[placement >= 0]]
+    return column

@@ -58,6 +58,16 @@ def reduction_table(reduction: str) -> States:
     return _TABLES[reduction]
 
 
+def reduction_label(reduction: str, eight_state: bool) -> str:
+    """What to state beside a result. Three-state observations cannot be reduced another way."""
+    reduction_table(reduction)
+    if eight_state:
+        return reduction
+    if reduction != "standard":
+        raise InputError(f"the {reduction} reduction needs eight observed states, but these come in three")
+    return AS_GIVEN
+
+
 def reduce_states(states: States, reduction: str = "standard") -> States:
     """
     >>> decode(reduce_states(encode("GHBET?"), "jnet"))
