@@ -14,6 +14,7 @@ from Bio import SeqIO
 
 from eva_jury.core.kmers import related, sketch
 
+HIS_TAG = "MGSSHHHHHHSSGLVPRGSHM"
 BANDS = [(90, 100), (70, 90), (50, 70), (30, 50)]
 
 
@@ -46,6 +47,8 @@ def main() -> None:
     bands = {f"{low} to {high}%": (identity > low) & (identity <= high) for low, high in BANDS}
     for name, chosen in (bands | {"no hit": np.isnan(identity)}).items():
         print(f"{name:>12}: {found[chosen].sum()} of {chosen.sum()} flagged")
+    strangers = [HIS_TAG + sequence for query, sequence in queries.items() if query not in best]
+    print(f"no hit, with a His tag: {related(kept, strangers).sum()} of {len(strangers)} flagged")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ A query is related if three of its words meet kept ones at the same spacing, and
 """
 
 import math
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -17,9 +18,9 @@ Sketch = NDArray[np.uint8]
 _CLASSES = ("AST", "CILMV", "DN", "EKRQH", "FWY", "G", "P")
 _CLASS_OF = bytes(next((n for n, group in enumerate(_CLASSES) if chr(byte) in group), 0) for byte in range(256))
 _WORD, _STRIDE, _HASHES = 6, 8, 1 << 16
-_MIN_SPAN = 32  # residues from the first word to the last: a shared expression tag is shorter
-_MAX_SPAN = 1000
-_MAX_SHARE = 1e-3  # a word that is more common, such as HHHHHH, is no evidence
+_MAX_SPAN = 1000  # residues from the first of the three words to the last
+_HIS_TAG = re.compile(r"^.{0,20}H{5,}.{0,25}|.{15}H{5,}.{0,10}$")  # with its linker, which strangers share
+_MAX_SHARE = 1e-3  # a word that is more common, as in a repeat, is no evidence
 _MAX_EXPECTED = 0.1  # chance matches as good, by a bound that is far above the true rate
 
 
@@ -50,20 +51,16 @@ class _Index:
         self.counts = np.where(self.shares > _MAX_SHARE, 0, counts)
 
     def matches(self, sequence: str) -> bool:
-        words = _hashes(sequence, 1)
+        words = _hashes(_HIS_TAG.sub("", sequence), 1)
         counts = self.counts[words]
         positions = np.repeat(np.arange(len(words)), counts)
         entries = np.arange(len(positions)) + np.repeat(self.starts[words] - (counts.cumsum() - counts), counts)
         width = len(words) + _MAX_SPAN
         hits = np.sort((self.places[entries] - positions) * width + positions)  # by diagonal, then along it
         first = np.flatnonzero(hits[2:] - hits[:-2] < _MAX_SPAN)
-        reach = hits[first] + min(_MIN_SPAN, len(sequence) // 2)
-        last = np.maximum(first + 2, hits.searchsorted(reach))
-        first, last = first[last < len(hits)], last[last < len(hits)]
-        spans = hits[last] - hits[first]
-        shares = self.shares[words[hits[np.stack([first, first + 1, last])] % width]]
-        expected = len(words) * len(self.places) * (spans / _STRIDE) ** 2 * shares.prod(axis=0)
-        return bool(expected[spans < _MAX_SPAN].min(initial=math.inf) < _MAX_EXPECTED)
+        triples = hits[first[:, None] + np.arange(3)]
+        ways = len(words) * len(self.places) * ((triples[:, 2] - triples[:, 0]) / _STRIDE) ** 2
+        return bool((ways * self.shares[words[triples % width]].prod(axis=1) < _MAX_EXPECTED).any())
 
 
 def _checksum(sequence: str) -> int:
