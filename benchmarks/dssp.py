@@ -1,0 +1,60 @@
+"""Agreement and speed of our DSSP against mkdssp, reading included.
+
+    python benchmarks/dssp.py [FOLDER]...
+
+The demo's structures are always among the files. Run it from the checkout, whose tests hold the comparison.
+"""
+
+import argparse
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from tests.structures.oracle import DEMO, Agreement, mkdssp, read_text, targets
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def our_seconds(path: Path) -> float:
+    start = time.process_time()
+    targets(path.read_text())
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="*")
+    paths = [path for folder in [DEMO, *parser.parse_args().folders] for path in sorted(folder.iterdir())]
+    agreement, ours, theirs = Agreement(), [], []
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(folder, "structure")
+        for path in paths:
+            plain.write_text(read_text(path))
+            start = children_seconds()
+            if not (rows := mkdssp(plain)):
+                print(f"{path.name}: mkdssp gives no answer")
+                continue
+            theirs.append(children_seconds() - start)
+            if wrong := agreement.add(plain.read_text(), rows):
+                print(f"{path.name}: {wrong} residues differ")
+            ours.append(statistics.median(our_seconds(plain) for _ in range(5)))
+    print(f"{len(ours)} structures: {agreement.same} of {agreement.total} residues agree, {agreement.percent:.3f}%")
+    print(
+        f"CPU time a structure: ours {statistics.mean(ours) * 1e3:.2f} ms, mkdssp {statistics.mean(theirs) * 1e3:.0f} ms"
+    )
+    ratios = [their / our for their, our in zip(theirs, ours, strict=True)]
+    print(
+        f"{sum(theirs) / sum(ours):.0f} times faster in all; median {statistics.median(ratios):.0f}, least {min(ratios):.0f}"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From a PDB or mmCIF file to chains with observed structure. These modules load gemmi and numba."""
