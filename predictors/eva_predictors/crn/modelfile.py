@@ -1,0 +1,84 @@
+"""The model file: a NumPy archive of plain arrays, one of which is a JSON header. It never holds a pickle."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from eva_jury.core.errors import FormatError
+from eva_predictors.crn.model import Model
+from eva_predictors.crn.network import Network
+from eva_predictors.crn.recipe import Recipe
+from eva_predictors.crn.shipped import HEADER
+from eva_predictors.crn.stage import Stage
+
+FORMAT_VERSION = 1
+LARGEST = 2**31  # bytes, once unpacked
+_NETWORK_ARRAYS = "sizes", "weights", "projection", "columns"
+
+
+def save(model: Model, stream: BinaryIO) -> None:
+    arrays: dict[str, Any] = {"sketch": model.sketch}
+    arrays |= {f"readout/{name}": array for name, array in model.readout.items()}
+    arrays |= {f"extras/{name}": array for name, array in model.extras.items()}
+    for depth, stage in enumerate(model.stages):
+        arrays[f"stage{depth}/linear"] = stage.linear
+        for member, (network, share) in enumerate(zip(stage.networks, stage.weights, strict=True)):
+            arrays |= {f"stage{depth}/{member}/{name}": getattr(network, name) for name in _NETWORK_ARRAYS}
+            arrays[f"stage{depth}/{member}/share"] = share
+    header = {
+        "format": FORMAT_VERSION,
+        "name": model.name,
+        "recipe": asdict(model.recipe),
+        "sharpness": dict(model.sharpness),
+        "contacts": model.contacts,
+        "cutoff": model.cutoff and model.cutoff.isoformat(),
+        "about": dict(model.about),
+    }
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    arrays[HEADER] = np.frombuffer(json.dumps(header | {"version": digest.hexdigest()[:8]}).encode(), np.uint8)
+    np.savez(stream, **arrays)
+
+
+def load(path: Path) -> Model:
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            if sum(entry.file_size for entry in archive.zip.infolist()) > LARGEST:
+                raise ValueError(f"it unpacks to more than {LARGEST >> 30} GB")
+            header = json.loads(archive[HEADER].tobytes())
+            if header["format"] != FORMAT_VERSION:
+                raise ValueError(f"it is in format {header['format']}, and this release reads {FORMAT_VERSION}")
+            return _model(header, dict(archive))
+    except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise FormatError(str(path), None, f"not a usable model file: {error}") from None
+
+
+def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    def under(prefix: str) -> dict[str, Any]:
+        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+    recipe, stages = Recipe(**header["recipe"]), []
+    for depth in range(recipe.stages):
+        members = [under(f"stage{depth}/{member}/") for member in range(recipe.networks)]
+        networks = [Network(*(member[name] for name in _NETWORK_ARRAYS), beta=recipe.beta) for member in members]
+        stages.append(Stage(arrays[f"stage{depth}/linear"], networks, [member["share"] for member in members]))
+    cutoff = header["cutoff"] and date.fromisoformat(header["cutoff"])
+    facts = {key: header[key] for key in ("sharpness", "contacts", "version", "about")}
+    return Model(
+        header["name"],
+        recipe,
+        stages,
+        under("readout/"),
+        sketch=arrays["sketch"],
+        cutoff=cutoff,
+        extras=under("extras/"),
+        **facts,
+    )

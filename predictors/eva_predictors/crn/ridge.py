@@ -1,0 +1,133 @@
+"""Fitting a stage by least squares.
+
+Only sums of products are kept, so memory does not grow with the data, and leaving chains out is a subtraction.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from eva_jury.core.progress import Progress, silent
+from eva_jury.core.states import Floats
+from eva_predictors.crn.examples import Example, labels
+from eva_predictors.crn.network import Matrix, Network, draw
+from eva_predictors.crn.recipe import Recipe
+from eva_predictors.crn.stage import Stage, beyond, bias_column, design, drive, run_stages
+from eva_predictors.crn.threads import in_order
+
+_BATCH = 8192  # rows multiplied in float32 before they join the float64 sums
+
+Sums = dict[bool, Matrix]  # of [design, states, labels] with itself, over the residues with and without contacts
+
+
+def fit_stage(
+    examples: Sequence[Example],
+    chosen: Sequence[int],
+    before: Sequence[Stage],
+    recipe: Recipe,
+    left_out: Sequence[Collection[int]] = ((),),
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> list[Stage]:
+    """The stage that follows `before`, fitted to the chosen examples: once for each set of them in `left_out`."""
+    alike = defaultdict(list)
+    for index in chosen:
+        alike[tuple(fold for fold, indices in enumerate(left_out) if index in indices)].append(index)
+    sample = examples[chosen[0]].features
+    networks = _networks(drive(sample, run_stages(before, sample, recipe)).shape[1] - 1, len(before), recipe)
+    members: Sequence[Network | None] = networks or [None]
+    solutions: list[list[Matrix]] = [[] for _ in left_out]
+    done = 0
+
+    def reading(indices: list[int]) -> Iterator[Example]:
+        nonlocal done
+        for index in indices:
+            yield examples[index]
+            progress(f"Fitting stage {len(before) + 1}", done := done + 1, len(members) * len(chosen))
+
+    for network in members:
+        whole: Sums = {}
+        folds: list[Sums] = [{} for _ in left_out]
+        for without, indices in alike.items():
+            sums = _sums(in_order(partial(_rows, before, network, recipe), reading(indices), threads))
+            for total in (whole, *(folds[fold] for fold in without)):
+                total |= {kind: total.get(kind, 0) + part for kind, part in sums.items()}
+        for solution, fold_sums in zip(solutions, folds, strict=True):
+            kept = {kind: total - fold_sums.get(kind, 0) for kind, total in whole.items()}
+            solution.append(_solve(kept, sample.shape[1], recipe))
+    return [_ensemble(networks, solution) for solution in solutions]
+
+
+def _networks(inputs: int, depth: int, recipe: Recipe) -> list[Network]:
+    blocks = recipe.smallest_block, recipe.largest_block
+    seeds = (network_seed(recipe, depth, member) for member in range(recipe.networks))
+    return [Network.arrange(*draw(recipe.units, inputs, blocks, seed), recipe.alpha, recipe.beta) for seed in seeds]
+
+
+def network_seed(recipe: Recipe, depth: int, member: int) -> int:
+    return (recipe.seed * 100 + depth) * 100 + member
+
+
+def _rows(before: Sequence[Stage], network: Network | None, recipe: Recipe, example: Example) -> Floats:
+    previous = run_stages(before, example.features, recipe)
+    parts = [design(example.features, previous, recipe)]
+    if network:
+        parts.append(network.states(drive(example.features, previous), recipe.tolerance).take(network.columns, axis=1))
+    rows = np.hstack([*parts, labels(example.target, recipe)])
+    unknown = np.isnan(rows[:, -3])
+    return rows[~unknown] if unknown.any() else rows
+
+
+def _sums(chains: Iterable[Floats]) -> Sums:
+    sums: Sums = {}
+    waiting: dict[bool, list[Floats]] = {True: [], False: []}
+
+    def flush(kind: bool) -> None:
+        rows = np.concatenate(waiting[kind])
+        waiting[kind].clear()
+        if not kind:
+            rows[:, -2:] = 0
+        sums[kind] = sums.get(kind, 0) + (rows.T @ rows).astype(np.float64)
+
+    for chain in chains:
+        has_contacts = np.isfinite(chain[:, -2:]).all(axis=1)
+        for kind, rows in waiting.items():
+            if (wanted := has_contacts == kind).any():
+                rows.append(chain if wanted.all() else chain[wanted])
+                if sum(map(len, rows)) >= _BATCH:
+                    flush(kind)
+    for kind, rows in waiting.items():
+        if rows:
+            flush(kind)
+    return sums
+
+
+def _solve(sums: Sums, features: int, recipe: Recipe) -> Matrix:
+    """Weights as [design and states, outputs]. The bias is not shrunk."""
+    everything = sums[True] + sums[False] if len(sums) == 2 else next(iter(sums.values()))
+    outputs = 10 if recipe.eight_states else 5
+    inputs = len(everything) - outputs
+    heads = [(everything, slice(0, -2), recipe.window, recipe.ridge)]
+    if True in sums:
+        heads.append((sums[True], slice(-2, -1), recipe.window, recipe.cn_ridge))
+        heads.append((sums[True], slice(-1, None), recipe.rwco_window, recipe.rwco_ridge))
+    weights = np.zeros((inputs, outputs))
+    for products, columns, half, ridge in heads:
+        used = np.delete(np.arange(inputs), beyond(half, features, recipe))
+        gram = products[used].take(used, axis=1)
+        gram[np.diag_indices_from(gram)] += np.where(used == bias_column(features, recipe), 1e-6, ridge)
+        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        weights[used, columns] = cho_solve(factor, products[used, inputs:][:, columns], check_finite=False)
+    return weights
+
+
+def _ensemble(networks: list[Network], solutions: list[Matrix]) -> Stage:
+    linear = len(solutions[0]) - (len(networks[0].columns) if networks else 0)
+    shares = []
+    for network, solution in zip(networks, solutions, strict=False):
+        shares.append(np.zeros((network.width, solution.shape[1]), np.float32))
+        shares[-1][network.columns] = solution[linear:] / len(networks)
+    return Stage(np.mean(solutions, axis=0)[:linear].astype(np.float32), networks, shares)
