@@ -1,10 +1,15 @@
 """Files are written whole or not at all."""
 
+import hashlib
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from eva_jury.core.errors import InputError
+
+_HEAD_BYTES = 4096
 
 
 @contextmanager
@@ -23,3 +28,22 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_output(path: Path, content: Iterable[bytes], *, force: bool = False, signature: bytes | None = None) -> None:
+    """Write a file that the user asked for.
+
+    Unless forced, an existing file gives way only to the same content, or if its head holds our `signature`.
+    """
+    digest = hashlib.sha256()
+    with atomic_write(path) as stream:
+        for chunk in content:
+            stream.write(chunk)
+            digest.update(chunk)
+        if force or not path.is_file() or not path.stat().st_size:
+            return
+        with path.open("rb") as existing:
+            ours = signature is not None and signature in existing.read(_HEAD_BYTES)
+            existing.seek(0)
+            if not ours and hashlib.file_digest(existing, "sha256").digest() != digest.digest():
+                raise InputError(f"{path} exists and was left as it is; --force overwrites it")

@@ -1,7 +1,7 @@
 """Many proteins laid end to end, so that juries and scores are a few operations on long arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ Offsets = NDArray[np.int64]  # protein k owns the residues offsets[k]:offsets[k 
 Placement = NDArray[np.int32]  # for each residue of a target, its index in a prediction, or -1
 Placed = tuple[Prediction, Placement | None]  # None where the two agree residue for residue
 
-_COLUMNS = ("reliability", "probabilities", "states8", "probabilities8", "cn", "rwco")
+_COLUMNS = ("states", "reliability", "probabilities", "states8", "probabilities8", "cn", "rwco")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,6 +60,22 @@ def per_protein_sum(values: NDArray[Any], offsets: Offsets) -> NDArray[np.float6
     return sums
 
 
+def speaks(track: Track, offsets: Offsets) -> NDArray[np.bool_]:
+    """Whether the track has any state in each protein."""
+    return np.minimum.reduceat(track.states, offsets[:-1]) < UNKNOWN
+
+
+def only_in(track: Track, proteins: NDArray[np.bool_], offsets: Offsets) -> Track:
+    """The track, silenced in all other proteins."""
+    if proteins.all():
+        return track
+    silent = np.repeat(~proteins, np.diff(offsets))
+    columns = {name: column.copy() for name in _COLUMNS if (column := getattr(track, name)) is not None}
+    for column in columns.values():
+        column[silent] = _blank(column)
+    return replace(track, **columns)
+
+
 def in_steps(reliability: Floats) -> NDArray[np.float64]:
     """Reliability as the store keeps it, so that storing a prediction changes no verdict."""
     return np.rint(reliability.astype(np.float64) * RELIABILITY_STEPS) / RELIABILITY_STEPS
@@ -71,7 +87,7 @@ def predicted_track(answers: Sequence[Placed | None], offsets: Offsets) -> Track
     bounds = offsets.tolist()
     columns = {
         name: _laid_out([(k, getattr(prediction, name), placement) for k, prediction, placement in given], bounds)
-        for name in ("states", *_COLUMNS)
+        for name in _COLUMNS
     }
     if columns["states"] is None:
         columns["states"] = np.full(bounds[-1], UNKNOWN, np.uint8)
@@ -103,11 +119,14 @@ def _laid_out(pieces: Sequence[tuple[int, NDArray[Any] | None, Placement | None]
         if values is None:
             continue
         if column is None:
-            shape = (bounds[-1], *values.shape[1:])
-            column = np.full(shape, UNKNOWN, np.uint8) if values.dtype == np.uint8 else np.full(shape, np.nan, "f4")
+            column = np.full((bounds[-1], *values.shape[1:]), _blank(values))
         span = column[bounds[protein] : bounds[protein + 1]]
         if placement is None:
             span[:] = values
         else:
             span[placement >= 0] = values[placement[placement >= 0]]
     return column
+
+
+def _blank(column: NDArray[Any]) -> np.uint8 | np.float32:
+    return np.uint8(UNKNOWN) if column.dtype == np.uint8 else np.float32(np.nan)

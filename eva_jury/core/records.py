@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from eva_jury.core.errors import InputError
-from eva_jury.core.states import Floats, States, encode, has_eight_states, reduce_probabilities, reduce_states
+from eva_jury.core.states import UNKNOWN, Floats, States, encode, has_eight_states, reduce_probabilities, reduce_states
 
 AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"  # PSI-BLAST's column order
 RELIABILITY_STEPS = 63_000  # exact for ninths and thousandths, and fits 16 bits
@@ -29,6 +30,11 @@ class Method:
     name: str
     version: str = ""
     cutoff: date | None = None
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What users may call it: its name, or `name@version`."""
+        return self.name, f"{self.name}@{self.version}"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +61,17 @@ class Target:
         _check_lengths(
             self.id, len(self.sequence), observed=self.observed, cn=self.cn, rwco=self.rwco, profile=self.profile
         )
+
+    @property
+    def has_sequence(self) -> bool:
+        """A file that gives only states leaves the sequence all X."""
+        return bool(self.sequence.strip("X"))
+
+    def resolved_sequence(self) -> str:
+        """The sequence less its unresolved residues."""
+        if self.observed is None or UNKNOWN not in self.observed.tobytes():
+            return self.sequence
+        return "".join(compress(self.sequence, (self.observed != UNKNOWN).tolist()))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -120,6 +137,16 @@ class Prediction:
             return replace(self, states=states, probabilities=None)
         probabilities = reduce_probabilities(self.probabilities8, reduction)
         return replace(self, states=states, probabilities=probabilities, reliability=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Jury:
+    """A rule over members, which are method names in their order of precedence. `model` is a learned jury's weights."""
+
+    name: str
+    rule: str
+    members: tuple[str, ...]
+    model: bytes | None = None
 
 
 Record = Target | Prediction

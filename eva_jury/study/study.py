@@ -1,0 +1,177 @@
+"""A study: a store of targets, methods and predictions, with the verbs on it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from eva_db.database import Database
+from eva_jury.core.errors import InputError
+from eva_jury.core.progress import Progress, silent
+from eva_jury.core.records import Jury
+from eva_jury.juries.voting import VOTING_RULES
+from eva_jury.study import inventory
+from eva_jury.study.adding_targets import add_profiles
+from eva_jury.study.field import Field
+from eva_jury.study.importing import import_origin
+from eva_jury.study.lineup import RULES, check_name, seat
+from eva_jury.study.outcome import Outcome
+from eva_jury.study.running import run_predictor
+from eva_jury.study.sources import (
+    Input,
+    Methods,
+    Origin,
+    PathName,
+    configured_predictors,
+    listed,
+    method_sources,
+    origins,
+)
+from eva_predictors.plugins import Predictor, Settings
+from eva_predictors.registry import load_predictor, predictor_names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eva_jury.study.evaluation import Evaluation
+
+
+class Study:
+    """`location` is a database file, made on first use; None gives a temporary study.
+
+    Each `add_` verb is one transaction. A bad file does not stop the others: it is named in the outcome's `problems`.
+    """
+
+    def __init__(self, location: PathName | None = None, *, progress: Progress = silent) -> None:
+        self.database = Database(location if location is None or isinstance(location, str) else Path(location))
+        self.progress = progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def add_targets(
+        self,
+        inputs: Input | Iterable[Input],
+        *,
+        format: str | None = None,
+        trust_models: bool = False,
+        replace: bool = False,
+    ) -> Outcome:
+        """Add structures, tables of observed states (with any methods that they hold), or unsolved sequences."""
+        outcome = Outcome()
+        with self.database.writing() as store:
+            for origin in origins(inputs, "observed", format=format, trust_models=trust_models):
+                import_origin(store, origin, outcome, self.progress, overwrite=replace)
+        return outcome
+
+    def add_profiles(self, inputs: Input | Iterable[Input], *, replace: bool = False) -> Outcome:
+        """Give PSSMs or alignments to the targets that they are of, for predictors to run on."""
+        outcome = Outcome()
+        with self.database.writing() as store:
+            for origin in origins(inputs, "input"):
+                add_profiles(store, origin.records, outcome, overwrite=replace)
+        return outcome
+
+    def add_predictions(
+        self,
+        methods: Methods,
+        *,
+        format: str | None = None,
+        version: str | None = None,
+        cutoff: date | None = None,
+        replace: bool = False,
+        settings: Settings | None = None,
+        config: PathName | None = None,
+    ) -> Outcome:
+        """Add each METHOD: a `PATH`, a `NAME=PATH`, predictions, or a predictor, which is run; or a dict by name."""
+        outcome, settings = Outcome(), settings or Settings()
+        sources = method_sources(methods, format=format, settings=settings, config=config)
+        # Files in a row share a transaction; a predictor saves as it goes.
+        for are_files, group in groupby(sources, lambda source: isinstance(source, Origin)):
+            if not are_files:
+                self._run([source for source in group if not isinstance(source, Origin)], settings, outcome)
+                continue
+            with self.database.writing() as store:
+                if not store.has_targets():
+                    raise InputError("the study has no targets to match predictions to; add targets first")
+                for origin in (source for source in group if isinstance(source, Origin)):
+                    import_origin(
+                        store, origin, outcome, self.progress, overwrite=replace, version=version, cutoff=cutoff
+                    )
+        return outcome
+
+    def run(
+        self,
+        predictors: str | Predictor | Iterable[str | Predictor] = (),
+        *,
+        settings: Settings | None = None,
+        config: PathName | None = None,
+    ) -> Outcome:
+        """Run predictors on the targets that they lack. With none named: those of `config`, else `crn`."""
+        outcome, settings = Outcome(), settings or Settings()
+        commands = configured_predictors(config, settings)
+        wanted: list[str | Predictor] = listed(predictors) or [*commands] or ["crn"]
+        loaded = [
+            commands.get(each) or load_predictor(each, settings) if isinstance(each, str) else each for each in wanted
+        ]
+        self._run(loaded, settings, outcome)
+        return outcome
+
+    def add_jury(self, name: str, members: Sequence[str], *, rule: str = "weighted", replace: bool = False) -> None:
+        """Keep a jury over named members. It joins the leaderboard wherever they all take part."""
+        check_name(name)
+        if rule not in VOTING_RULES:
+            raise InputError(f"unknown jury rule {rule!r}; choose from {', '.join(RULES)}")
+        field, jury = Field(self.database), Jury(name, rule, tuple(members))
+        if name in (*RULES, "none", *field.methods):
+            raise InputError(f"{name} already names a method or a rule; give the jury another name")
+        seat(field, jury)
+        with self.database.writing() as store:
+            if jury in (stored := store.juries()):
+                return
+            if not replace and name in [each.name for each in stored]:
+                raise InputError(f"another jury is named {name}; --replace overwrites it")
+            store.remove_jury(name)
+            store.add_jury(jury)
+
+    def scores(
+        self,
+        methods: str | Sequence[str] = (),
+        *,
+        juries: str | Sequence[str] | None = None,
+        reduction: str = "standard",
+        extra: str | Collection[str] = (),
+        since: date | None = None,
+        until: date | None = None,
+        ignore_cutoffs: bool = False,
+        seed: int = 0,
+    ) -> "Evaluation":
+        """Score all methods, or those named, with their juries; on all solved targets, or those of a period."""
+        from eva_jury.study.evaluation import Evaluation
+
+        field = Field(self.database, listed(methods), reduction=reduction.lower(), since=since, until=until)
+        wishes = None if juries is None else listed(juries)
+        return Evaluation(
+            field, wishes, extra=listed(extra), cutoffs=not ignore_cutoffs, seed=seed, progress=self.progress
+        )
+
+    def list(self, what: str = "methods") -> "pd.DataFrame":
+        """A table of the study's `methods`, `targets`, `juries` or `problems`."""
+        with self.database.reading() as store:
+            return inventory.listing(store, what)
+
+    def remove(self, what: str, names: str | Iterable[str]) -> None:
+        """Remove `methods` or `targets`, with their predictions, or `juries`. One unknown name, and none is removed."""
+        with self.database.writing() as store:
+            inventory.remove(store, what, listed(names))
+
+    def _run(self, predictors: Iterable[Predictor], settings: Settings, outcome: Outcome) -> None:
+        for predictor in predictors:
+            answered = run_predictor(self.database, predictor, outcome, self.progress)
+            # A stand-in, such as crn-single for crn, gets all targets: else the two would have no protein in common.
+            for name in sorted((answered - {predictor.methods[0].name}) & set(predictor_names())):
+                run_predictor(self.database, load_predictor(name, settings), outcome, self.progress)
