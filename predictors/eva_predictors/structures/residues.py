@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import gemmi
 import numpy as np
@@ -17,7 +18,11 @@ _MIN_HETERO_CHAIN = 5  # a shorter peptide that is all HETATM is a ligand
 _CAPS = {"ACE", "FOR", "NH2", "NME"}
 _FORCE_FIELD_NAMES = {
     **dict.fromkeys(["HID", "HIE", "HIP", "HSD", "HSE", "HSP"], "H"),
-    "CYX": "C", "CYM": "C", "ASH": "D", "GLH": "E", "LYN": "K",
+    "CYX": "C",
+    "CYM": "C",
+    "ASH": "D",
+    "GLH": "E",
+    "LYN": "K",
 }
 
 
@@ -88,7 +93,7 @@ def first_model(structure: gemmi.Structure) -> Model | None:
     entities = {entity.name: entity for entity in structure.entities}
     chains = []
     bounds = np.flatnonzero(np.diff(chain[rows], prepend=-1, append=-1)).tolist()
-    for start, stop in zip(bounds, bounds[1:], strict=False):
+    for start, stop in pairwise(bounds):
         first, name = residues[rows[start]], chain_names[chain[rows[start]]]
         entity = entities.get(first.entity_id or name)
         full, caps = _full_sequence(entity.full_sequence if entity else [], parents)

@@ -1,0 +1,76 @@
+"""An iterated search in this process, as jackhmmer does it."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import numpy as np
+from pyhmmer.easel import Alphabet, SequenceFile, TextSequence
+from pyhmmer.plan7 import Background, Builder, Pipeline, Trace
+
+from eva_jury.core.errors import FormatError
+from eva_jury.core.states import Floats
+from eva_predictors.profiles.log_odds import MAX_ROWS, lone_profile, profile_of
+
+ROUNDS = 3
+MAX_LOADED_BYTES = 200_000_000  # a larger file is read again in each round, so that memory stays flat
+MAX_PIECE = 1500  # HMMER's memory grows as the product of the query's length and a hit's
+
+_AMINO = Alphabet.amino()
+_Opener = Callable[[], AbstractContextManager[Any]]
+
+
+@contextmanager
+def searcher(database: Path, e_value: float) -> Iterator[Callable[[str, Event], Floats | None]]:
+    opener: _Opener = partial(_open, database)
+    if database.stat().st_size <= MAX_LOADED_BYTES:
+        with _open(database) as sequences:
+            opener = partial(nullcontext, sequences.read_block())
+    yield partial(_profile, opener, e_value)
+
+
+@contextmanager
+def _open(database: Path) -> Iterator[Any]:
+    try:
+        with SequenceFile(database, "fasta", digital=True, alphabet=_AMINO) as sequences:
+            yield sequences
+    except (ValueError, EOFError, OSError) as error:
+        raise FormatError(str(database), None, f"cannot be searched as FASTA of proteins: {error}") from error
+
+
+def _profile(opener: _Opener, e_value: float, sequence: str, stop: Event) -> Floats | None:
+    size = math.ceil(len(sequence) / math.ceil(len(sequence) / MAX_PIECE))
+    pieces = [sequence[start : start + size] for start in range(0, len(sequence), size)]
+    profiles = [profile_of(_alignment(opener, e_value, piece, stop)) for piece in pieces]
+    if all(profile is None for profile in profiles):
+        return None
+    return np.vstack([lone_profile(p) if own is None else own for p, own in zip(pieces, profiles, strict=True)])
+
+
+def _alignment(opener: _Opener, e_value: float, sequence: str, stop: Event) -> list[str]:
+    """The query and its hits, once a round finds no new one."""
+    query = TextSequence(name="query", sequence=sequence).digitize(_AMINO)
+    background, builder = Background(_AMINO), Builder(_AMINO, architecture="hand")
+    model = builder.build(query, background)[0]
+    rows = [sequence]
+    for _ in range(ROUNDS):
+        if stop.is_set():
+            break
+        with opener() as database:
+            hits = Pipeline(_AMINO, background, incE=e_value, incdomE=e_value).search_hmm(model, database)
+        included = list(hits.included)
+        for hit in included[MAX_ROWS:]:
+            hit.dropped = True
+        if not included:
+            break
+        alignment = hits.to_msa(_AMINO, [query], [Trace.from_sequence(query)], all_consensus_cols=True)
+        before, rows = len(rows), list(alignment.alignment)
+        if len(rows) <= before:
+            break
+        alignment.name = "query"
+        model = builder.build_msa(alignment.digitize(_AMINO), background)[0]
+    return rows
