@@ -1,0 +1,202 @@
+"""The plain table, with a row per chain: `id`, `sequence`, and columns of states. docs/formats.md lists its columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+
+import numpy as np
+
+from eva_jury.core.errors import FormatError, InputError
+from eva_jury.core.records import Prediction, Record, Target
+from eva_jury.core.states import UNKNOWN, Floats, States, encode, reduce_states
+from eva_predictors.formats import values
+from eva_predictors.formats.sheet import Sheet, find_header, read_sheet
+from eva_predictors.formats.table_columns import Plan, StateColumns, is_missing, plan_columns
+from eva_predictors.formats.values import fault, on_line
+from eva_predictors.plugins import Document
+
+_ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
+
+
+class Table:
+    def recognises(self, head: str) -> bool:
+        return find_header(head) is not None
+
+    def read(self, document: Document) -> Iterator[Record | FormatError]:
+        sheet, misfits = read_sheet(document)
+        for line, width in misfits:
+            yield fault(document, line, f"expected {len(sheet.columns)} columns, found {width}")
+        if not sheet.lines:
+            return
+        with on_line(document, sheet.lines[0]):
+            plan = plan_columns(sheet, document)
+            if _is_per_residue(sheet, plan):
+                sheet = _by_chain(sheet, plan)
+                plan = plan_columns(sheet, document)
+        if not (plan.sequence or plan.observed or plan.methods):
+            raise fault(document, None, "no column holds sequences or states")
+        for index, line in enumerate(sheet.lines):
+            yield from _Row(document, sheet, plan, index, line).records()
+
+
+@dataclass(slots=True)
+class _Row:
+    document: Document
+    sheet: Sheet
+    plan: Plan
+    index: int
+    line: int
+    id: str = ""
+    sequence: str = ""
+
+    def records(self) -> Iterator[Record | FormatError]:
+        """A faulty cell of one method costs only that prediction."""
+        plan, role, stem = self.plan, self.document.role, self.document.stem
+        self.id = self._cell(plan.id).strip()
+        if not plan.id:
+            self.id = stem if len(self.sheet.lines) == 1 else f"{stem}_{self.index + 1}"
+        try:
+            with on_line(self.document, self.line, self.id):
+                if not self.id:
+                    raise InputError("the id is empty")
+                self.sequence = values.residues(self._cell(plan.sequence))
+                if plan.observed or not plan.methods or (role == "input" and self.sequence):
+                    if role != "predicted" or not plan.methods:
+                        yield self._target()
+        except FormatError as error:
+            yield error
+            return
+        for method, columns in plan.methods.items() if role != "input" or not self.sequence else ():
+            try:
+                with on_line(self.document, self.line, f"{self.id}, column {self.sheet.titles[columns.states]}"):
+                    if record := self._prediction(self._cell(plan.method).strip() or method, columns):
+                        yield record
+            except FormatError as error:
+                yield error
+
+    def _target(self) -> Target:
+        plan, titles = self.plan, self.sheet.titles
+        notes = {titles[name]: text for name in plan.annotations if (text := self._cell(name).strip())}
+        observed, eight, cn, rwco = None, False, None, None
+        if columns := plan.observed:
+            observed, eight = self._states(columns.states8), True
+            if observed is None:
+                observed, eight = self._states(columns.states), columns.eight
+        if columns and observed is not None:
+            for mask in plan.masks:
+                if not is_missing(self._cell(mask)):
+                    observed = values.masked(observed, self._cell(mask))
+            cn, rwco = (_without_unknown(self._numbers(name), observed) for name in (columns.cn, columns.rwco))
+        sequence = self.sequence or "X" * (0 if observed is None else len(observed))
+        released = _date(self._cell(plan.released))
+        return Target(
+            self.id,
+            sequence,
+            observed,
+            eight,
+            cn,
+            rwco,
+            released=released,
+            annotations=notes,
+            source=self.document.source,
+        )
+
+    def _prediction(self, method: str, columns: StateColumns) -> Prediction | None:
+        states, states8 = self._states(columns.states), self._states(columns.states8)
+        if states is None and states8 is None:
+            return None
+        if columns.eight and states8 is None:
+            states, states8 = None, states
+        elif states is not None and states8 is not None and np.array_equal(states, reduce_states(states8)):
+            states = None
+        return values.prediction(
+            self.document,
+            self.id,
+            self.sequence,
+            states,
+            states8=states8,
+            method=method,
+            reliability=self._reliability(columns.reliability),
+            cn=self._numbers(columns.cn),
+            rwco=self._numbers(columns.rwco),
+        )
+
+    def _cell(self, name: str | None) -> str:
+        return self.sheet.columns[name][self.index] if name else ""
+
+    def _states(self, name: str | None) -> States | None:
+        """Spaces at a cell's ends are coil, unless the states fit the sequence without them."""
+        cell, length = self._cell(name), len(self.sequence)
+        if is_missing(cell) and not (cell.isspace() and len(cell) == length):
+            return None
+        if len(cell.strip()) == length or (not length and re.search("[CL-]", cell, re.IGNORECASE)):
+            cell = cell.strip()
+        states = encode(cell)
+        if length and len(states) != length:
+            hint = " (if coil is a space, none may be trimmed)" if " " in cell else ""
+            raise InputError(f"{length} residues, but {len(states)} states{hint}")
+        return states
+
+    def _numbers(self, name: str | None) -> Floats | None:
+        """A list parted by commas, or by spaces or semicolons, which leave room for decimal commas."""
+        if is_missing(cell := self._cell(name)):
+            return None
+        cell = cell.strip("[] ").replace(", ", ",")
+        cells = cell.split(";") if ";" in cell else cell.split() if " " in cell else cell.split(",")
+        return values.numbers(cells, gaps=True)
+
+    def _reliability(self, name: str | None) -> Floats | None:
+        cell = self._cell(name).strip()
+        if cell.isdigit() and len(cell) > 1:
+            return values.digits(cell)
+        if (numbers := self._numbers(name)) is None:
+            return None
+        return values.fractions(numbers, 9 if re.fullmatch(r"[\d,; ]*", cell) and numbers.max() > 1 else 1)
+
+
+def _without_unknown(numbers: Floats | None, observed: States) -> Floats | None:
+    if numbers is not None and len(numbers) == len(observed):
+        numbers[observed == UNKNOWN] = np.nan
+    return numbers
+
+
+def _date(cell: str) -> date | None:
+    if is_missing(cell):
+        return None
+    try:
+        if match := _ISO_DATE.fullmatch(cell.strip()):
+            return date(int(match[1]), int(match[2]), int(match[3]))
+    except ValueError:
+        pass
+    raise InputError(f"the date {cell[:30]!r} is ambiguous or impossible; write it as YYYY-MM-DD")
+
+
+def _is_per_residue(sheet: Sheet, plan: Plan) -> bool:
+    return plan.sequence is not None and all(len(cell.strip()) == 1 for cell in sheet.columns[plan.sequence])
+
+
+def _by_chain(sheet: Sheet, plan: Plan) -> Sheet:
+    """Join the rows of a table that has one for each residue. Columns that the plan does not name are dropped."""
+    answers = [answer for answer in (plan.observed, *plan.methods.values()) if answer]
+    letters = [plan.sequence, *plan.masks, *(name for answer in answers for name in (answer.states, answer.states8))]
+    lists = [name for answer in answers for name in (answer.reliability, answer.cn, answer.rwco)]
+    labels = [name for name in (plan.id, plan.method, plan.released) if name and name != "#0"]
+    chains = [
+        list(rows) for _, rows in groupby(range(len(sheet.lines)), lambda i: [sheet.columns[n][i] for n in labels])
+    ]
+    columns = {name: [sheet.columns[name][rows[0]] for rows in chains] for name in labels}
+    for name, cells in sheet.columns.items():
+        if name in letters:
+            columns[name] = ["".join(_one_letter(cells[row]) for row in rows) for rows in chains]
+        elif name in lists:
+            columns[name] = [";".join(cells[row].strip() for row in rows) for rows in chains]
+    return Sheet(sheet.titles, columns, [sheet.lines[rows[0]] for rows in chains])
+
+
+def _one_letter(cell: str) -> str:
+    return cell if cell == " " else "?" if is_missing(cell) else cell.strip()
+
+
+adapter = Table()
