@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from eva_db import schema
-from eva_db.store import Store
+from eva_db.store import BATCH, Store
 from eva_jury.core.errors import StoreError
 
 WAIT_FOR_WRITER_S = 600
@@ -38,6 +38,15 @@ class Database:
         """One transaction: all of it is kept, or none."""
         with self._connection(write=True) as connection:
             yield Store(connection)
+
+    def copy(self) -> "Database":
+        """A temporary copy, to try changes on."""
+        copy = Database(None)
+        with self._connection(write=False) as source, copy._connection(write=True) as sink:
+            for table in schema.metadata.sorted_tables:
+                for rows in source.execute(select(table).execution_options(yield_per=BATCH)).mappings().partitions():
+                    sink.execute(table.insert(), rows)
+        return copy
 
     def close(self) -> None:
         self._engine.dispose()

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 Values = NDArray[np.float64]
 
 LEVEL = 0.05
+FEWEST_GROUPS = 6  # with fewer, even a clean sweep is too likely by chance
 RESAMPLES = 2_000
 MAX_BLOCKS = 2_000  # more groups than this are pooled at random into as many blocks, which bounds the cost
 
@@ -38,6 +39,13 @@ class Estimate:
         t = np.abs(self.value) / np.maximum(self.error, 1e-9)
         p: Values = np.maximum(2 * stdtr(max(self.groups - 1, 1), -t), 2.0 ** (1 - min(self.groups, 1000)))
         return p
+
+    @property
+    def enlargement(self) -> Values:
+        """How many times more proteins would show a value of this size, four times out of five. NaN for zero."""
+        size = np.where(np.abs(self.value) > 1e-9, np.abs(self.value), np.nan)
+        needed: Values = ((ndtri(1 - LEVEL / 2) + ndtri(0.8)) * self.error / size) ** 2
+        return np.maximum(needed, FEWEST_GROUPS / max(self.groups, 1))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from eva_jury.core.errors import InputError
 from eva_jury.core.progress import Progress, silent
+from eva_jury.core.records import Jury
 from eva_jury.core.states import reduction_label
 from eva_jury.scores.measures import percent, scored_residues
 from eva_jury.scores.pairs import check_extra
@@ -28,7 +29,7 @@ class Evaluation:
     def __init__(
         self,
         field: Field,
-        juries: Sequence[str] | None = None,
+        juries: Sequence[str | Jury] | None = None,
         *,
         extra: Collection[str] = (),
         cutoffs: bool = True,

@@ -34,8 +34,8 @@ def check_name(name: str) -> None:
         raise InputError(f"the name {name} is kept for a row of the leaderboard; give another, as NAME=PATH")
 
 
-def line_up(field: Field, wishes: Sequence[str] | None, ranking: Callable[[], Sequence[str]]) -> list[SeatedJury]:
-    """A wish is `RULE`, `RULE:best3`, `RULE:MEMBER,MEMBER...`, a stored jury's name, or `none`.
+def line_up(field: Field, wishes: Sequence[str | Jury] | None, ranking: Callable[[], Sequence[str]]) -> list[SeatedJury]:
+    """A wish is `RULE`, `RULE:best3`, `RULE:MEMBER,MEMBER...`, a Jury or a stored one's name, or `none`.
 
     With no wishes, each rule sits over all methods, beside the stored juries whose members are in the field.
     `ranking` gives the methods from the best down.
@@ -63,7 +63,9 @@ def seat(field: Field, jury: Jury, *, picked_on_scored: bool = False) -> SeatedJ
     return SeatedJury(jury.name, members, partial(_voted, members, jury.rule), picked_on_scored)
 
 
-def _wished(field: Field, wish: str, ranking: Callable[[], Sequence[str]]) -> SeatedJury:
+def _wished(field: Field, wish: str | Jury, ranking: Callable[[], Sequence[str]]) -> SeatedJury:
+    if isinstance(wish, Jury):
+        return seat(field, wish)
     rule, _, chosen = wish.removeprefix("jury-").partition(":")
     rule = rule.lower()
     if rule not in RULES:
