@@ -8,18 +8,23 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 import eva_jury
-from eva_jury.cli import convert, evaluate, store
+from eva_jury.cli import compare, consensus, convert, evaluate, predict, store, train
 from eva_jury.cli.messages import Messages, say
 from eva_jury.core.errors import EvaJuryError
 
 FROM_FILES: list[Callable[..., None]] = [
     evaluate.demo,
     evaluate.evaluate,
+    consensus.consensus,
+    predict.predict,
     convert.convert,
+    train.train,
 ]
 ON_A_STUDY: list[Callable[..., None]] = [
     store.run,
     evaluate.scores,
+    compare.compare,
+    compare.which_jury,
     store.list_,
     store.remove,
 ]
@@ -30,7 +35,7 @@ app = Typer(
 app.add_typer(store.add, name="add", rich_help_panel="On a study")
 for panel, commands in (("From files, with no set-up", FROM_FILES), ("On a study", ON_A_STUDY)):
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
 
 
 def _print_version(wanted: bool) -> None:

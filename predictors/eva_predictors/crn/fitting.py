@@ -38,7 +38,7 @@ def fit(
     [model] = fit_without(
         [()], name, examples, recipe, start=start, checkpoint=checkpoint, progress=progress, threads=threads
     )
-    model = calibrated(model, in_order(lambda e: (e.target, model.outputs(e.features)), validation, threads))
+    model = calibrated(model, _outputs(model, validation, threads))
     dates = [example.target.released for example in examples]
     cutoff = max(day for day in dates if day) if all(dates) else None  # one undated chain could be the newest
     return replace(model, sketch=sketch(example.target.sequence for example in examples), cutoff=cutoff)
@@ -74,6 +74,23 @@ def fit_without(
             readout = fit_readout(_after(stages, rest, recipe, threads), recipe, start, checkpoint, progress)
         learned = any(known for index, known in enumerate(contacts) if index not in without)
         yield Model(name, recipe, stages, readout, contacts=learned)
+
+
+def held_out_answers(
+    left_out: Sequence[Collection[int]],
+    examples: Sequence[Example],
+    recipe: Recipe,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> Iterator[tuple[Model, Iterator[tuple[Target, Floats]]]]:
+    """Cross-validation: for each set of examples, a model of all the others and its outputs for that set."""
+    models = fit_without(left_out, "held out", examples, recipe, progress=progress, threads=threads)
+    for model, indices in zip(models, left_out, strict=True):
+        yield model, _outputs(model, (examples[index] for index in sorted(indices)), threads)
+
+
+def _outputs(model: Model, examples: Iterable[Example], threads: int | None) -> Iterator[tuple[Target, Floats]]:
+    return in_order(lambda example: (example.target, model.outputs(example.features)), examples, threads)
 
 
 def _after(stages: Sequence[Stage], examples: Iterable[Example], recipe: Recipe, threads: int | None) -> Spool[Example]:

@@ -61,7 +61,7 @@ class Model:
         self, target: Target, outputs: Floats, reduction: str | None = None, trained_on: bool = False
     ) -> Prediction:
         def calibrated(alphabet: str) -> Floats:
-            return softmax(self.sharpness[alphabet] * self.scores(outputs, alphabet))
+            return softmax(self.sharpness.get(alphabet, 1.0) * self.scores(outputs, alphabet))
 
         three = calibrated(self.reduction(reduction))
         eight = calibrated("eight") if self.recipe.eight_states else None
