@@ -51,6 +51,10 @@ class Settings:
     threads: int | None = None  # None is all cores
 
 
+class Deferred(PredictionError):
+    """No answer yet, and no failure: a later run asks again."""
+
+
 class Predictor(Protocol):
     @property
     def methods(self) -> Sequence[Method]:

@@ -1,0 +1,1 @@
+"""Clients of the wwPDB, of RCSB's search and of prediction servers."""
