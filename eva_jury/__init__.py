@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from eva_jury.core.states import encode as encode
     from eva_jury.juries.voting import jury as jury
     from eva_jury.scores.pairs import score as score
+    from eva_jury.study.consensus import consensus as consensus
     from eva_jury.study.files import evaluate as evaluate
     from eva_jury.study.files import read as read
     from eva_jury.study.predict import predict as predict
@@ -28,6 +29,7 @@ _HOMES = {
     "PredictionError": "core.errors",
     "Study": "study.study",
     "Target": "core.records",
+    "consensus": "study.consensus",
     "decode": "core.states",
     "encode": "core.states",
     "evaluate": "study.files",

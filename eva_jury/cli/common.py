@@ -15,10 +15,15 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_study(location: str) -> Iterator["Study"]:
+def open_study(location: str, observed: str | None = None) -> Iterator["Study"]:
+    """The study at `location` or, where `observed` is given, a temporary one of those files."""
+    from eva_jury.study.files import temporary_study
     from eva_jury.study.study import Study
 
-    with progress_bars() as progress, Study(location, progress=progress) as study:
+    with (
+        progress_bars() as progress,
+        temporary_study(observed, progress=progress) if observed else Study(location, progress=progress) as study,
+    ):
         yield study
 
 

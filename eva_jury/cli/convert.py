@@ -13,7 +13,8 @@ from eva_jury.core.errors import EvaJuryError
 if TYPE_CHECKING:
     from eva_jury.core.records import Record
 
-To = Annotated[str, Option("--to", metavar="FORMAT", help="tsv, json, fasta, casp, psipred, psipred-horiz or jalview.")]
+TO_HELP = "tsv, json, fasta, casp, ss2, horiz or jalview."
+To = Annotated[str, Option("--to", metavar="FORMAT", help=TO_HELP)]
 Out = Annotated[
     str | None,
     Option("--out", metavar="PATH", help="A file, or a folder/ for a file per chain. Default: standard output."),
@@ -43,9 +44,8 @@ def emit(
     items: Iterable["Record | EvaJuryError"], to: str, out: str | None, force: bool, reduction: str = "standard"
 ) -> None:
     """Write the records, and name each error."""
-    from eva_predictors.writing import write
-
     from eva_jury.study.saving import save
+    from eva_predictors.writing import write
 
     def records() -> Iterable["Record"]:
         for item in items:

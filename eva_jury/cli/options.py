@@ -68,6 +68,7 @@ Juries = Annotated[
         help="winner, simple, weighted or learned; RULE:best3; RULE:A,B,C; a stored jury; or none. Repeatable.",
     ),
 ]
+OneJury = Annotated[str, Option("--jury", metavar="RULE", help="winner, simple, weighted, or a saved jury.")]
 Reduction = Annotated[
     ReductionName,
     Option(

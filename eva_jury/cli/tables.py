@@ -16,6 +16,9 @@ _HEADINGS = {
     "q3": "Q3", "sov": "SOV99", "bad": "BAD", "mcc_h": "MCC H", "mcc_e": "MCC E", "sov94": "SOV94",
     "sov_refine": "SOV_refine", "q8": "Q8", "cn_cor": "CN Cor", "rwco_cor": "RWCO Cor",
 }  # fmt: skip
+_DIGITS = dict.fromkeys(["mcc_h", "mcc_e", "cn_cor", "rwco_cor", "p"], 3) | dict.fromkeys(
+    ["difference", "low", "high"], 2
+)
 
 
 def print_table(table: "pd.DataFrame", format: TableFormat) -> None:
@@ -66,7 +69,7 @@ def _print_aligned(table: "pd.DataFrame") -> None:
 
     columns = []
     for name, values in table.items():
-        digits = 3 if any(part in str(name) for part in ("mcc", "_cor", "_deva")) or name == "p" else 1
+        digits = _DIGITS.get(str(name), 1)
         cells = ["" if empty else _cell(value, digits) for value, empty in zip(values, values.isna(), strict=True)]
         cells.insert(0, _HEADINGS.get(str(name), str(name)))
         width = max(map(cell_len, cells))

@@ -57,7 +57,7 @@ def _vote_size(member: Track, offsets: Offsets, rule: str) -> NDArray[Any] | boo
         return True
     # A member with no reliability in a protein, or only zeros, votes 1 there.
     scale = np.where(member.mean_reliability > 0, member.mean_reliability if rule == "weighted" else 1, np.nan)
-    size = in_steps(member.reliability) / np.repeat(scale, np.diff(offsets))
+    size: NDArray[np.float64] = in_steps(member.reliability) / np.repeat(scale, np.diff(offsets))
     size[np.isnan(size)] = 1
     return size
 

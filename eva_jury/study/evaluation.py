@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ from eva_jury.study.field import Field
 from eva_jury.study.judging import Judged, judge
 from eva_jury.study.lineup import line_up
 from eva_jury.study.scorecard import Scorecard, score_field
+
+if TYPE_CHECKING:
+    from eva_jury.study.jury_sizes import JurySizes
 
 
 class Evaluation:
@@ -96,6 +100,12 @@ class Evaluation:
     def notes(self) -> list[str]:
         """What a reader must know to take the leaderboard rightly."""
         return verdict.notes(self.leaderboard, self.proteins)
+
+    def jury_sizes(self, rule: str = "weighted") -> "JurySizes":
+        """Accuracy against the jury's size, cross-validated, and what each member adds."""
+        from eva_jury.study.jury_sizes import jury_sizes
+
+        return jury_sizes(self, rule)
 
     def judged(self) -> Iterator[Judged]:
         """Walk the residues again, in batches that follow the order of `proteins`."""

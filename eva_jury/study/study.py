@@ -1,9 +1,9 @@
 """A study: a store of targets, methods and predictions, with the verbs on it."""
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from eva_db.database import Database
@@ -28,12 +28,13 @@ from eva_jury.study.sources import (
     method_sources,
     origins,
 )
-from eva_predictors.plugins import Predictor, Settings
+from eva_predictors.plugins import Predictor, Role, Settings
 from eva_predictors.registry import load_predictor, predictor_names
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from eva_jury.study.comparing import Comparison
     from eva_jury.study.evaluation import Evaluation
 
 
@@ -43,8 +44,9 @@ class Study:
     Each `add_` verb is one transaction. A bad file does not stop the others: it is named in the outcome's `problems`.
     """
 
-    def __init__(self, location: PathName | None = None, *, progress: Progress = silent) -> None:
-        self.database = Database(location if location is None or isinstance(location, str) else Path(location))
+    def __init__(self, location: PathName | Database | None = None, *, progress: Progress = silent) -> None:
+        location = os.fspath(location) if isinstance(location, os.PathLike) else location
+        self.database = location if isinstance(location, Database) else Database(location)
         self.progress = progress
 
     def __enter__(self) -> Self:
@@ -60,11 +62,12 @@ class Study:
         format: str | None = None,
         trust_models: bool = False,
         replace: bool = False,
+        role: Role = "observed",
     ) -> Outcome:
         """Add structures, tables of observed states (with any methods that they hold), or unsolved sequences."""
         outcome = Outcome()
         with self.database.writing() as store:
-            for origin in origins(inputs, "observed", format=format, trust_models=trust_models):
+            for origin in origins(inputs, role, format=format, trust_models=trust_models):
                 import_origin(store, origin, outcome, self.progress, overwrite=replace)
         return outcome
 
@@ -158,6 +161,29 @@ class Study:
         return Evaluation(
             field, wishes, extra=listed(extra), cutoffs=not ignore_cutoffs, seed=seed, progress=self.progress
         )
+
+    def compare(
+        self,
+        method: Methods,
+        against: str | Sequence[str] = (),
+        *,
+        jury: str = "weighted",
+        reduction: str = "standard",
+        ignore_cutoffs: bool = False,
+        seed: int = 0,
+        format: str | None = None,
+        settings: Settings | None = None,
+        config: PathName | None = None,
+    ) -> "Comparison":
+        """Measure a stored method, or any METHOD, against all the others or those named. The study is not changed."""
+        from eva_jury.study.comparing import Comparison
+        from eva_jury.study.newcomer import field_with
+
+        settings = settings or Settings()
+        field, name = field_with(
+            self, method, listed(against), reduction, format=format, settings=settings, config=config
+        )
+        return Comparison(field, name, jury, cutoffs=not ignore_cutoffs, seed=seed, progress=self.progress)
 
     def list(self, what: str = "methods") -> "pd.DataFrame":
         """A table of the study's `methods`, `targets`, `juries` or `problems`."""
