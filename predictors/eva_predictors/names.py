@@ -18,14 +18,18 @@ ONE_TARGET = _words(
 # A file with such a suffix is meant to hold states, so it is faulty, not stray, if it cannot be read.
 STATES = ONE_TARGET | _words("ss ss8 casp")
 # Predictors write these beside their states, in the same layouts and partly in the same letters.
-OTHER_FEATURES = _words("acc acc20 acc_simp diso diso_simp tm2 tm2_simp tm8 tm8_simp phdhtm")
+OTHER_FEATURES = {
+    **dict.fromkeys(_words("acc acc20 acc_simp"), "accessibility"),
+    **dict.fromkeys(_words("diso diso_simp"), "disorder"),
+    **dict.fromkeys(_words("tm2 tm2_simp tm8 tm8_simp phdhtm"), "membrane helices"),
+}
 _KNOWN = (
     COMPRESSED
     | ARCHIVES
     | SEQUENCES
     | ALIGNMENTS
     | STATES
-    | OTHER_FEATURES
+    | OTHER_FEATURES.keys()
     | _words("txt out tsv csv tab json jsonl dat pred result rdb prof prof_rdb phd psipred s4pred netsurfp rsa")
     | _words("crnpred pssm profile ascii mtx sto stk sth stockholm ali 3line")
 )
@@ -34,7 +38,7 @@ _NO_ID = re.compile(r"(query|input|stdin|unk|unknown|unnamed|none|te?mp|t000_|-)
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """A file's name less its known suffixes, and its last suffix apart from compression, in lower case.
+    """A file's name less its known suffixes, and its last suffix in lower case. Compression and .txt hide none.
 
     >>> split_name("e1gk9.1A.fasta.SS2.gz"), split_name("run.log")
     (('e1gk9.1A', 'ss2'), ('run.log', 'log'))
@@ -45,7 +49,7 @@ def split_name(name: str) -> tuple[str, str]:
         if not before:
             return stem, suffix
         last = last.lower()
-        if not suffix and last not in COMPRESSED:
+        if last not in COMPRESSED and (not suffix or (suffix == "txt" and last in _KNOWN)):
             suffix = last
         if last not in _KNOWN:
             return stem, suffix

@@ -11,6 +11,8 @@ from eva_jury.core.records import Method, Prediction, Record, Source, Target
 FORMATS_GROUP = "eva_jury.formats.v1"  # each entry point names an Adapter
 PREDICTORS_GROUP = "eva_jury.predictors.v1"  # each entry point names a PredictorFactory
 
+HEAD_SIZE = 1 << 15  # how much of a file an adapter sees to recognise it
+
 # What the user gave the file as: solved structure, a method's output, a predictor's input, or unsaid.
 Role = Literal["observed", "predicted", "input", "any"]
 
@@ -33,6 +35,8 @@ class Document:
 
 
 class Adapter(Protocol):
+    """A format of sequences or profiles may set `holds_states = False`, to be passed over among predictions."""
+
     def recognises(self, head: str) -> bool:
         """Whether a file that starts with `head` is in this format."""
 

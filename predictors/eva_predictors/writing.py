@@ -20,7 +20,7 @@ class Writer:
 
 
 def write(records: Iterable[Record], format: str, *, reduction: str = "standard") -> Iterator[str]:
-    """The pieces of a file's text. Eight states are reduced where the format has three; JSON keeps records as they are."""
+    """The pieces of a file's text. JSON keeps records as they are; the other formats apply the reduction."""
     reduction_table(reduction)  # refuses an unknown name
     return writer(format).write(records, reduction)
 

@@ -9,6 +9,7 @@ SSpro's row of e and b, which is accessibility, is dropped.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class Fasta:
         with on_line(document, 1):
             eight = values.names_eight_states("".join(row for chain in chains for row in chain.states))
         eight = eight or "8" in split_name(document.source.name)[1][:3]
+        some_states = any(chain.states for chain in chains)
         for index, chain in enumerate(chains, 1):
             word = "".join(chain.entry.title.split()[:1])
             if len(chains) > 1 or (word and document.role == "input"):
@@ -53,6 +55,8 @@ class Fasta:
             else:
                 name = title_id(word, document.stem)
             try:
+                if document.role == "predicted" and some_states and not chain.states:
+                    raise InputError("a sequence, but no states")
                 yield _record(document, name, chain, eight)
             except InputError as error:
                 yield fault(document, _line_of(error, chain), f"{name}: {error}")
@@ -78,6 +82,8 @@ def _split(entry: Entry) -> _Chain:
     numbers = [row for row in rows if _NUMBERS.fullmatch(row)]
     rows = [row for row in rows if not _NUMBERS.fullmatch(row)]
     packed = ["".join(row.split()) for row in rows if not row.isspace()]
+    if len(packed) == len(rows) and not any(is_states(row, 0.75) for row in rows):
+        return _Chain(entry, "".join(packed), [], numbers)
     if len(packed) == 3 and not packed[2].strip("eb") and len(packed[2]) == len(packed[0]):
         packed.pop()
     for candidate in (packed, [row.strip() for row in rows if not row.isspace()], rows):
@@ -96,15 +102,13 @@ def _split(entry: Entry) -> _Chain:
 
 def _layouts(rows: list[str]) -> Iterator[list[str]]:
     """The ways in which rows may be a sequence and one or two strings of states: each whole, or in turns."""
-    total = sum(map(len, rows))
+    ends = list(accumulate((len(row.removesuffix("*")) for row in rows), initial=0))
     for count in (2, 3):
-        if len(rows) >= count:
-            ends, cuts = np.cumsum([len(row.removesuffix("*")) for row in rows]).tolist(), [0]
-            cuts += [i for i, end in enumerate(ends, 1) if end and end % max(total // count, 1) == 0]
-            if len(cuts) == count + 1 and cuts[-1] == len(rows):
-                yield ["".join(rows[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
-            if len(rows) > count and len(rows) % count == 0:
-                yield ["".join(rows[turn::count]) for turn in range(count)]
+        cuts = [index for index, end in enumerate(ends) if end * count % max(ends[-1], 1) == 0]
+        if len(cuts) == count + 1:
+            yield ["".join(rows[start:end]) for start, end in pairwise(cuts)]
+        if len(rows) > count and len(rows) % count == 0:
+            yield ["".join(rows[turn::count]) for turn in range(count)]
 
 
 def _surely_states(row: str) -> bool:

@@ -74,7 +74,7 @@ def write(prediction: Prediction) -> str:
         blocks.append(
             f"\nConf: {digits[start:end]}\nPred: {states[start:end]}\n  AA: {sequence[start:end]}\n      {ruler}\n\n"
         )
-    return f"# PSIPRED HFORMAT {write_note(prediction)}\n{''.join(blocks)}"
+    return f"# PSIPRED HFORMAT (PSIPRED layout) {write_note(prediction)}\n{''.join(blocks)}"
 
 
 adapter = Horiz()

@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from eva_jury.core.errors import FormatError, InputError
 from eva_jury.core.records import Prediction
-from eva_jury.core.states import EIGHT, encode
+from eva_jury.core.states import EIGHT, Floats, encode
 from eva_predictors.formats import values
 from eva_predictors.formats.json_values import json_objects, numbers, text
 from eva_predictors.formats.residue_table import ResidueTable
@@ -56,8 +58,18 @@ def _prediction(document: Document, item: dict[str, Any]) -> Prediction:
         encode(text(item["q3"])),
         states8=encode(text(item["q8"])) if "q8" in item else None,
         probabilities=values.rescaled(numbers(item["q3_prob"], 3)) if "q3_prob" in item else None,
-        probabilities8=values.rescaled(numbers(item["q8_prob"], 8)[:, _JSON_ORDER8]) if "q8_prob" in item else None,
+        probabilities8=_probabilities8(item["q8_prob"]) if "q8_prob" in item else None,
     )
+
+
+def _probabilities8(rows: Any) -> Floats:
+    """Version 3 leaves out the last column, coil."""
+    try:
+        scores = numbers(rows, 8)
+    except InputError:
+        scores = numbers(rows, 7)
+        scores = np.column_stack([scores, np.maximum(1 - scores.sum(axis=1), 0)])
+    return values.rescaled(scores[:, _JSON_ORDER8])
 
 
 text_adapter = Text()

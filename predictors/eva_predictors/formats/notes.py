@@ -13,6 +13,7 @@ import numpy as np
 from eva_jury.core.errors import InputError
 from eva_jury.core.records import Prediction
 from eva_jury.core.states import UNKNOWN, Floats, decode
+from eva_predictors.formats.json_values import text
 
 _MARK = "eva-jury note "
 _NOTE = re.compile(_MARK + "(.*)")
@@ -27,17 +28,23 @@ def write_note(prediction: Prediction) -> str:
     return _MARK + json.dumps(note)
 
 
+def has_note(comments: str) -> bool:
+    return _MARK in comments
+
+
 def apply_note(prediction: Prediction, comments: str) -> Prediction:
-    if _MARK not in comments or not (match := _NOTE.search(comments)):
+    if not (match := _NOTE.search(comments)):
         return prediction
     try:
         note = json.loads(match[1])
         states = prediction.states.copy()
         for first, last in note.get("unknown", ()):
             states[first - 1 : last] = UNKNOWN
-        target, lacks = note["id"] + "", set(note.get("lacks", ()))
+        target, lacks = text(note["id"]), set(note.get("lacks", ()))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise InputError("the comment that eva-jury wrote is damaged") from None
+    if len(note) == 1:
+        return prediction if target == prediction.target else replace(prediction, target=target)
 
     def kept(field: str) -> Floats | None:
         if (values := getattr(prediction, field)) is None or field in lacks:

@@ -3,8 +3,8 @@
 from eva_predictors.formats.residue_table import ResidueTable
 
 adapter = ResidueTable(
-    required="AA SS Helix Sheet Coil", number="#", residue="AA", state="SS", scores="Helix Sheet Coil"
+    required="AA SS Helix Sheet Coil", id="id", number="#", residue="AA", state="SS", scores="Helix Sheet Coil"
 )
 adapter8 = ResidueTable(
-    required="AA G H I E B C S T SS", number="#", residue="AA", state="SS", scores8="H E C G I B T S"
+    required="AA G H I E B C S T SS", id="id", number="#", residue="AA", state="SS", scores8="H E C G I B T S"
 )

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from eva_jury.core.errors import FormatError
 from eva_jury.core.records import Prediction
 from eva_jury.core.states import THREE, UNKNOWN, encode
-from eva_predictors.formats.notes import apply_note, filled, write_note
+from eva_predictors.formats.notes import apply_note, filled, has_note, write_note
 from eva_predictors.formats.residue_table import ResidueTable
-from eva_predictors.formats.values import fault, on_line
+from eva_predictors.formats.values import fault
 from eva_predictors.plugins import Document
 
 _HEADER = re.compile(r"^[ \t]*#[ \t]*PSIPRED VFORMAT.*", re.MULTILINE | re.IGNORECASE)
@@ -40,10 +40,11 @@ class Ss2:
         return _HEADER.search(head, 0, 1000) is not None
 
     def read(self, document: Document) -> Iterator[Prediction | FormatError]:
-        if prediction := _read_regular(document):
-            yield check_order(document, prediction)
-            return
         text = document.text
+        start = text.find("\n") + 1 if text.startswith("#") else 0
+        if prediction := _read_regular(document, text[start:].strip("\n").encode() + b"\n"):
+            yield _checked(document, prediction, text[:start])
+            return
         headers = list(_HEADER.finditer(text))
         starts = [header.start() for header in headers] or [0]
         if _FIRST_ROW.match(text, 0, starts[0]):
@@ -53,18 +54,18 @@ class Ss2:
             part = text[start:end]
             target = document.stem if len(starts) == 1 else f"{document.stem}_{index}"
             for item in _TABLE.read_rows(document, _COLUMNS, part, line, target):
-                with on_line(document, line):
-                    yield apply_note(check_order(document, item), part) if isinstance(item, Prediction) else item
+                yield _checked(document, item, part) if isinstance(item, Prediction) else item
             line += part.count("\n")
 
 
-def _read_regular(document: Document) -> Prediction | None:
-    """Read a file that is spaced exactly as PSIPRED spaces it, as one block of bytes. None for any other file."""
-    text = document.text
-    start = text.find("\n\n") + 2 if text.startswith("#") else 0
-    body = text[start:].encode()
+def _checked(document: Document, prediction: Prediction, comments: str) -> Prediction:
+    return apply_note(prediction, comments) if has_note(comments) else check_order(document, prediction)
+
+
+def _read_regular(document: Document, body: bytes) -> Prediction | None:
+    """Read rows that are spaced exactly as PSIPRED spaces them, as one block of bytes. None for any others."""
     count, rest = divmod(len(body), len(_ROW))
-    if rest or not 0 < count <= _LONGEST_REGULAR or "{" in text[:start] or text.count("\n", 0, start) > 2:
+    if rest or not 0 < count <= _LONGEST_REGULAR:
         return None
     shape, numbers, weights = _regular_layout()
     letters = body[7 :: len(_ROW)]
@@ -114,7 +115,10 @@ def check_order(document: Document, prediction: Prediction) -> Prediction:
 
 
 def write(prediction: Prediction) -> str:
-    """Where a method has no probabilities, they are made up so that their gap is its reliability."""
+    """Where a method has no probabilities, they are made up so that their gap is its reliability.
+
+    Rosetta tells the format by the header's first four words.
+    """
     sequence, states, reliability = filled(prediction)
     scores = (1 - reliability[:, None]) / 3 + np.eye(len(THREE))[encode(states)] * reliability[:, None]
     if prediction.probabilities is not None:
@@ -126,7 +130,7 @@ def write(prediction: Prediction) -> str:
             zip(sequence, states, scores.tolist(), strict=True), 1
         )
     )
-    return f"# PSIPRED VFORMAT {write_note(prediction)}\n\n{rows}"
+    return f"# PSIPRED VFORMAT (PSIPRED layout) {write_note(prediction)}\n\n{rows}"
 
 
 adapter = Ss2()

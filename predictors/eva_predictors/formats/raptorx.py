@@ -19,7 +19,7 @@ _TABLE3 = ResidueTable(required="", number="n", residue="aa", state="ss", scores
 
 class RaptorX:
     def recognises(self, head: str) -> bool:
-        return _MARK.search(head, 0, 1000) is not None
+        return not head.startswith(">") and _MARK.search(head, 0, 1000) is not None
 
     def read(self, document: Document) -> Iterator[Prediction | FormatError]:
         stated = _ORDER.search(document.text, 0, 1000)

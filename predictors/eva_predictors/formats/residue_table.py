@@ -3,7 +3,6 @@
 adapter = ResidueTable(required="AA SS pH pE pC", residue="AA", state="SS", scores="pH pE pC")
 """
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,12 +14,12 @@ from eva_jury.core.errors import FormatError
 from eva_jury.core.records import Prediction
 from eva_jury.core.states import Floats, States, encode
 from eva_predictors.formats import values
+from eva_predictors.formats.columns import Columns, column_names, delimiter_of, split_columns
 from eva_predictors.formats.values import ResidueError, fault, on_line
 from eva_predictors.names import title_id
-from eva_predictors.plugins import Document
+from eva_predictors.plugins import HEAD_SIZE, Document
 
-_TYPE_ROW = re.compile(r'[\s"]*\d+[NS]\b')  # under an RDB header
-Columns = dict[str, Sequence[str]]
+_COUNTING = list(map(str, range(1, 2000)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,18 +58,18 @@ class ResidueTable:
         line = above.count("\n") + 2
         body = document.text[start + len(header) + 1 :]
         target = title_id(comment[1], document.stem) if comment else document.stem
-        return self.read_rows(document, _names(header), body, line, target, self._delimiter(header))
+        names = column_names(header)
+        return self.read_rows(document, names, body, line, target, delimiter_of(header, self.id.lower() in names))
 
     def read_rows(
         self, document: Document, names: list[str], body: str, line: int, target: str, delimiter: str | None = None
     ) -> Iterator[Prediction | FormatError]:
         """The proteins in `body`, which starts on `line`. A new id, or a return to the first number, starts one."""
-        lines, rows = _split_rows(document, body, line, names, delimiter)
-        columns: Columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+        lines, columns = split_columns(document, body, line, names, delimiter)
         ids = columns.get(self.id.lower())
         counts = columns.get(self.number.lower()) if self.number else None
         starts = _changes(ids) if ids else _restarts(counts) if counts else [0]
-        for index, (start, end) in enumerate(pairwise([*starts, len(rows)]), 1):
+        for index, (start, end) in enumerate(pairwise([*starts, len(lines)]), 1):
             name = target if len(starts) == 1 else f"{target}_{index}"
             part = {column: cells[start:end] for column, cells in columns.items()}
             try:
@@ -83,18 +82,10 @@ class ResidueTable:
 
     def _find_header(self, text: str) -> tuple[int, str] | None:
         required = self.required.lower().split()
-        top = text[: 1 << 15]
-        start = 0
-        for line in top.split("\n", 400)[:400]:
-            if required[-1] in line.lower() and set(required) <= set(_names(line)):
-                return start, line
-            start += len(line) + 1
+        for line in re.finditer(rf"(?im)^.*?{re.escape(required[-1])}.*", text[:HEAD_SIZE]):
+            if set(required) <= set(column_names(line[0])):
+                return line.start(), line[0]
         return None
-
-    def _delimiter(self, header: str) -> str | None:
-        """None for any white space, which is what programs write; the rest is what spreadsheets save."""
-        tabbed = "\t" in header and (bool(self.id) or '"' in header or header.startswith("\t"))
-        return "\t" if tabbed else next((mark for mark in ";,|" if mark in header), None)
 
     def _prediction(self, document: Document, target: str, columns: Columns) -> Prediction:
         def column(name: str) -> Sequence[str] | None:
@@ -146,53 +137,20 @@ def _present(choices: str, columns: Columns) -> list[str]:
     return next((names for names in sets if all(name in columns for name in names)), [])
 
 
-def _names(header: str) -> list[str]:
-    """An unnamed first column is the index, which other programs call `#`."""
-    names = re.findall(r'[^\s,;|"]+', header.lower())
-    return ["#", *names] if re.match(r'("")?[,;|\t]', header) else names
-
-
-def _split_rows(
-    document: Document, body: str, first_line: int, names: list[str], delimiter: str | None
-) -> tuple[list[int], list[list[str]]]:
-    lines, rows = [], []
-    for number, line in enumerate(body.split("\n"), first_line):
-        cells = line.split() if delimiter is None else _cells(document, number, line, delimiter)
-        if not cells or cells[0].startswith("#") or (not rows and _TYPE_ROW.match(line)):
-            continue
-        if len(cells) != len(names):
-            raise fault(document, number, f"expected {len(names)} columns, found {len(cells)}")
-        if cells[-1].lower() != names[-1] or _names(line) != names:  # joined files repeat their header
-            lines.append(number)
-            rows.append(cells)
-    if not rows:
-        raise fault(document, first_line, "no residues")
-    return lines, rows
-
-
-def _cells(document: Document, number: int, line: str, delimiter: str) -> list[str]:
-    line = line.rstrip(delimiter + " ")
-    try:
-        cells = (
-            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            if '"' in line
-            else line.split(delimiter)
-        )
-    except csv.Error as error:
-        raise fault(document, number, error) from None
-    return [cell.strip() for cell in cells] if any(cells) else []
-
-
 def _changes(ids: Sequence[str]) -> list[int]:
     return [next(group)[0] for _, group in groupby(enumerate(ids), key=lambda pair: pair[1])]
 
 
 def _restarts(counts: Sequence[str]) -> list[int]:
     """A row that is only repeated starts no protein."""
+    if counts.count(counts[0]) == 1:
+        return [0]
     return [i for i, count in enumerate(counts) if count == counts[0] and (i == 0 or counts[i - 1] != count)]
 
 
 def _check_numbering(counts: Sequence[str]) -> None:
+    if counts == _COUNTING[: len(counts)]:
+        return
     if (steps := np.diff(values.numbers(counts)) != 1).any():
         position = int(steps.argmax()) + 1
         raise ResidueError(

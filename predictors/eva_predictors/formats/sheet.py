@@ -9,19 +9,41 @@ from typing import NamedTuple
 
 from eva_jury.core.text import unescape_cell
 from eva_predictors import limits
+from eva_predictors.formats.columns import column_names
 from eva_predictors.formats.values import fault, is_states
-from eva_predictors.plugins import Document
+from eva_predictors.plugins import HEAD_SIZE, Document
 
 # Usual names of each kind of column, the preferred first.
-IDS = "id target_id protein_id seq_id sequence_id chain_id name target protein identifier accession entry domain pdb_id pdbid pdb chain".split()
-SEQUENCES = "sequence seq aa_seq aa_sequence amino_acids amino_acid_sequence protein_sequence residues primary input aa residue".split()
-OBSERVED = "observed obs true truth actual reference dssp8 dssp dssp3 observed_states observed_ss true_ss".split()
-EIGHTS = "states8 ss8 sst8 q8".split()
-THREES = "states state ss secondary_structure secstr structure labels label ss3 sst3 q3".split()
-PREDICTED = "predicted prediction pred predicted_states predicted_ss pred_ss ss_pred".split()
+ENTRIES = ("pdb_id", "pdbid", "pdb_code", "pdb")
+CHAINS = ("chain_id", "chain_code", "chain")
+IDS = (
+    *("id", "target_id", "protein_id", "seq_id", "sequence_id", "name", "target", "protein", "identifier"),
+    *("accession", "entry", "domain", *ENTRIES, *CHAINS),
+)
+SEQUENCES = (
+    *("sequence", "seq", "aa_seq", "aa_sequence", "amino_acids", "amino_acid_sequence", "protein_sequence"),
+    *("residues", "primary", "input", "aa", "residue"),
+)
+OBSERVED = (
+    *("observed", "obs", "observed_states", "observed_ss", "true", "true_ss", "truth", "actual", "reference"),
+    *("dssp8", "dssp", "dssp3"),
+)
+EIGHTS = ("states8", "ss8", "sst8", "q8")
+THREES = ("states", "state", "ss", "secondary_structure", "secstr", "structure", "labels", "label", "ss3", "sst3", "q3")
+PREDICTED = ("predicted", "prediction", "pred", "predicted_states", "predicted_ss", "pred_ss", "ss_pred")
 
 _STATE_NAMES = {*OBSERVED, *EIGHTS, *THREES, *PREDICTED}
-_SCORE_NAMES = {"p_q3_h", "p3h", "p_h", "helix", "phel", "phl"}  # of predictors' own tables, with a row per residue
+# Columns that mark a predictor's own table, which has a row per residue and an adapter of its own.
+_PREDICTORS = [
+    {"p[q3_h]"},
+    {"p3h"},
+    {"p(h)"},
+    {"p(3-h)"},
+    {"phel"},
+    {"phl"},
+    {"aa", "helix", "sheet"},
+    {"aa", "h", "e"},
+]
 _LINES_ABOVE = 20
 
 
@@ -62,9 +84,9 @@ def _is_header(line: str, below: str, delimiter: str) -> bool:
     titles = [title for title in line.lstrip("# ").split(delimiter) if title.strip()]
     keys = set(map(key, titles))
     has_id, has_sequence = not keys.isdisjoint(IDS), not keys.isdisjoint(SEQUENCES)
-    if not (has_id or has_sequence) or keys & _SCORE_NAMES or (line.startswith("#") and not has_id):
+    if not (has_id or has_sequence) or (line.startswith("#") and not has_id):
         return False
-    if "pos" in keys and "l" in keys:  # SAM
+    if any(map(set(column_names(line)).issuperset, _PREDICTORS)):
         return False
     row = below.lstrip("\n").partition("\n")[0]
     cells = [cell.strip(' "') for cell in row.split(delimiter) if cell.strip()]
@@ -79,7 +101,7 @@ def _is_header(line: str, below: str, delimiter: str) -> bool:
 def read_sheet(document: Document) -> tuple[Sheet, list[tuple[int, int]]]:
     """The table, and the line and width of each row that does not fit its header."""
     text = document.text
-    if (header := find_header(text[: 1 << 15])) is None:
+    if (header := find_header(text[:HEAD_SIZE])) is None:
         raise fault(document, None, "no header with columns such as id, sequence and states")
     if (position := text.find("\ufffd", header.offset)) >= 0:
         raise fault(document, text.count("\n", 0, position) + 1, "is not UTF-8 text; save it as UTF-8, or as .xlsx")

@@ -53,28 +53,34 @@ class _Row:
 
     def records(self) -> Iterator[Record | FormatError]:
         """A faulty cell of one method costs only that prediction."""
-        plan, role, stem = self.plan, self.document.role, self.document.stem
-        self.id = self._cell(plan.id).strip()
-        if not plan.id:
-            self.id = stem if len(self.sheet.lines) == 1 else f"{stem}_{self.index + 1}"
+        plan, role = self.plan, self.document.role
+        self.id = self._name()
+        method = self._cell(plan.method).strip()
+        long = plan.observed in plan.methods.values()
+        observed = method == "observed" if long else plan.observed is not None or not plan.methods
         try:
             with on_line(self.document, self.line, self.id):
                 if not self.id:
                     raise InputError("the id is empty")
                 self.sequence = values.residues(self._cell(plan.sequence))
-                if plan.observed or not plan.methods or (role == "input" and self.sequence):
-                    if role != "predicted" or not plan.methods:
-                        yield self._target()
+                if observed and not (role == "predicted" and plan.methods):
+                    yield self._target()
         except FormatError as error:
             yield error
             return
-        for method, columns in plan.methods.items() if role != "input" or not self.sequence else ():
+        for title, columns in () if long and observed else plan.methods.items():
             try:
                 with on_line(self.document, self.line, f"{self.id}, column {self.sheet.titles[columns.states]}"):
-                    if record := self._prediction(self._cell(plan.method).strip() or method, columns):
+                    if record := self._prediction(method or title, columns):
                         yield record
             except FormatError as error:
                 yield error
+
+    def _name(self) -> str:
+        if self.plan.id is None:
+            return self.document.stem + (f"_{self.index + 1}" if len(self.sheet.lines) > 1 else "")
+        name, chain = self._cell(self.plan.id).strip(), self._cell(self.plan.chain).strip()
+        return f"{name.lower()}_{chain}" if name and chain else name
 
     def _target(self) -> Target:
         plan, titles = self.plan, self.sheet.titles
@@ -129,7 +135,7 @@ class _Row:
     def _states(self, name: str | None) -> States | None:
         """Spaces at a cell's ends are coil, unless the states fit the sequence without them."""
         cell, length = self._cell(name), len(self.sequence)
-        if is_missing(cell) and not (cell.isspace() and len(cell) == length):
+        if (is_missing(cell) and not (cell.isspace() and len(cell) == length)) or set(cell) == {"?"}:
             return None
         if len(cell.strip()) == length or (not length and re.search("[CL-]", cell, re.IGNORECASE)):
             cell = cell.strip()
@@ -182,7 +188,7 @@ def _by_chain(sheet: Sheet, plan: Plan) -> Sheet:
     answers = [answer for answer in (plan.observed, *plan.methods.values()) if answer]
     letters = [plan.sequence, *plan.masks, *(name for answer in answers for name in (answer.states, answer.states8))]
     lists = [name for answer in answers for name in (answer.reliability, answer.cn, answer.rwco)]
-    labels = [name for name in (plan.id, plan.method, plan.released) if name and name != "#0"]
+    labels = [name for name in (plan.id, plan.chain, plan.method, plan.released) if name and name != "#0"]
     chains = [
         list(rows) for _, rows in groupby(range(len(sheet.lines)), lambda i: [sheet.columns[n][i] for n in labels])
     ]

@@ -1,19 +1,22 @@
 """What each column of a table with a row per chain holds."""
 
 import logging
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from eva_jury.core.errors import StateError
 from eva_jury.core.states import COIL, EIGHT, HELIX, STRAND, UNKNOWN, encode
-from eva_predictors.formats.sheet import EIGHTS, IDS, OBSERVED, PREDICTED, SEQUENCES, THREES, Sheet
+from eva_predictors.formats.sheet import CHAINS, EIGHTS, ENTRIES, IDS, OBSERVED, PREDICTED, SEQUENCES, THREES, Sheet
 from eva_predictors.formats.values import is_states, names_eight_states
 from eva_predictors.plugins import Document
 
 MASKS = ("resolved", "mask", "eval_mask")
-RELEASED = ("released", "release_date", "date_released", "initial_release_date")
+RELEASED = ("released", "release_date", "date_released", "initial_release_date", "date")
 RELIABILITIES = ("reliability", "confidence", "conf", "ri")
+_SURELY_STATES = ("observed", "dssp", "states", "states8", "ss", "ss3", "ss8", "predicted", "prediction")
 _MISSING = ("", "NA", "N/A", "NaN", "nan", "None", "NULL", "#N/A")
 
 # What a reduction may make of each of EIGHT.
@@ -34,10 +37,14 @@ class StateColumns:
 
 @dataclass(slots=True)
 class Plan:
-    """Columns by their keys. `methods` go by name."""
+    """Columns by their keys. `methods` go by name.
+
+    A long table has a `method` column. If its one set of columns serves as `observed` too, that name marks the truth.
+    """
 
     id: str | None
     sequence: str | None
+    chain: str | None = None
     method: str | None = None
     released: str | None = None
     observed: StateColumns | None = None
@@ -51,98 +58,113 @@ def is_missing(cell: str) -> bool:
 
 
 def plan_columns(sheet: Sheet, document: Document) -> Plan:
-    free = dict(sheet.columns)
+    free = _Free(sheet)
+    sequence = free.take(*SEQUENCES)
+    ruler = sequence or _first(_SURELY_STATES, sheet.columns)
+    lengths = [len(cell.strip()) for cell in sheet.columns[ruler]] if ruler else None
+    ids = (name for name in IDS if name != "target" or not _holds_states(sheet.columns.get(name, []), lengths))
+    plan = Plan(free.take(*ids, "#0"), sequence, released=free.take(*RELEASED))
+    plan.chain = free.take(*CHAINS) if plan.id in ENTRIES else None
+    plan.masks = [name for name in MASKS if free.take(name)]
+    states = [name for name in list(free.names) if _is_state_column(name, sheet.columns[name], lengths)]
+    free.take_all(states)
 
-    def take(*names: str) -> str | None:
-        name = next((name for name in names if name in free), None)
-        free.pop(name or "", None)
-        return name
-
-    def answer(name: str, states8: str | None = None, *, plain: bool) -> StateColumns:
-        """`plain` columns, such as `reliability`, belong to the table's one answer."""
-        stem = name.removesuffix("_prediction").removesuffix("_pred").removesuffix("_states")
-        letters = "".join(cell for cell in sheet.columns[name] if not is_missing(cell))
-        return StateColumns(
-            name,
-            names_eight_states(letters) or name in (*EIGHTS, "dssp8"),
-            states8,
-            take(*(f"{stem}_{word}" for word in RELIABILITIES), *(RELIABILITIES if plain else ())),
-            take(f"{stem}_cn", *["cn"] * plain),
-            take(f"{stem}_rwco", *["rwco"] * plain),
-        )
-
-    sequence = take(*SEQUENCES)
-    lengths = [len(cell.strip()) for cell in sheet.columns[sequence]] if sequence else None
-    id = take(*(name for name in IDS if name != "target" or not _holds_states(free.get(name, []), lengths)), "#0")
-    plan = Plan(id, sequence, released=take(*RELEASED))
-    plan.masks = [name for name in MASKS if take(name)]
-    states = [name for name, cells in free.items() if _is_state_column(name, cells, lengths)]
-    for name in states:
-        take(name)
-
-    truth = next((name for name in OBSERVED if name in states), None)
-    three = next((name for name in (*THREES, "target") if name in states), None)
-    eight = next((name for name in EIGHTS if name in states), None)
-    others = [name for name in states if name not in (*OBSERVED, *THREES, *EIGHTS, "target")]
-    rated = any(name in free for name in RELIABILITIES) and not others
-    if truth is None and not rated and _plain_columns_are_observed(document, three, others):
+    three, eight = _first((*THREES, "target"), states), _first(EIGHTS, states)
+    truth = _first(OBSERVED, states)
+    named = [name for name in states if name not in (*OBSERVED, *THREES, *EIGHTS, "target")]
+    rated = _first(RELIABILITIES, free.names) is not None  # only a prediction has a reliability
+    long = not (truth or named) and "observed" in sheet.columns.get("method", ())
+    if truth is None and not long and (named or not rated) and _are_observed(document, three, named):
         truth = three or eight
     if truth is not None:
         pair = eight if truth == three else None
-        plan.observed = answer(truth, pair, plain=not any(name in free for name in RELIABILITIES))
-        states = [name for name in states if name not in (truth, pair)]
-        states = [name for name in states if not _restates(sheet, name, pair or truth, truth)]
-    if document.role == "predicted" and truth not in OBSERVED and not states and plan.observed:
-        states, plan.observed = [plan.observed.states], None
+        plan.observed = free.answer(truth, pair, plain=not rated)
+        states = [name for name in states if name not in (truth, pair) and not _restates(sheet, name, truth, pair)]
+
     paired = three in states and eight in states
-    names = [name for name in states if not (paired and name == eight)]
-    for name in names:
-        alone = len(names) == 1
-        title = document.method if alone and plan.observed is None else sheet.titles[name] or name
-        if alone and name in (*THREES, *EIGHTS, *PREDICTED) and document.role == "predicted":
-            title = document.method
-        plan.methods[title] = answer(name, eight if paired and name == three else None, plain=alone)
-    if len(names) == 1 and (plan.observed is None or document.role == "predicted"):
-        plan.method = take("method", "predictor")
-    plan.annotations = [name for name in free if sheet.titles[name]]
+    methods = [name for name in states if not (paired and name == eight)]
+    alone = len(methods) == 1
+    unnamed = alone and methods[0] in (*THREES, *EIGHTS, *PREDICTED)
+    for name in methods:
+        by_file = alone and (plan.observed is None or (unnamed and document.role == "predicted"))
+        title = document.method if by_file else sheet.titles[name] or name
+        plan.methods[title] = free.answer(name, eight if paired and name == three else None, plain=alone)
+    plan.method = free.take("method", "predictor") if unnamed else None
+    if long and plan.method:
+        (plan.observed,) = plan.methods.values()
+    plan.annotations = [name for name in free.names if sheet.titles[name]]
     return plan
 
 
-def _plain_columns_are_observed(document: Document, three: str | None, others: list[str]) -> bool:
+class _Free:
+    """The columns whose use is not yet known."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.names, self._columns = dict.fromkeys(sheet.columns), sheet.columns
+
+    def take(self, *names: str) -> str | None:
+        if name := _first(names, self.names):
+            del self.names[name]
+        return name
+
+    def take_all(self, names: list[str]) -> None:
+        for name in names:
+            del self.names[name]
+
+    def answer(self, name: str, states8: str | None, *, plain: bool) -> StateColumns:
+        """A column of states with those that go with it. With `plain`, these need not bear its name."""
+        stem = name.removesuffix("_prediction").removesuffix("_pred").removesuffix("_states")
+
+        def companion(*words: str) -> str | None:
+            return self.take(*(f"{stem}_{word}" for word in words), *(words if plain else ()))
+
+        letters = "".join(cell for cell in self._columns[name] if not is_missing(cell))
+        eight = names_eight_states(letters) or name in (*EIGHTS, "dssp8")
+        return StateColumns(name, eight, states8, companion(*RELIABILITIES), companion("cn"), companion("rwco"))
+
+
+def _first(names: Iterable[str], present: Container[str]) -> str | None:
+    return next((name for name in names if name in present), None)
+
+
+def _are_observed(document: Document, three: str | None, methods: list[str]) -> bool:
     """Whether columns such as `ss` and `ss8`, which say nothing of their origin, hold the truth."""
     if document.role in ("observed", "input"):
         return True
-    return three != "states" and (bool(others) or document.role == "any")
+    return three != "states" and (bool(methods) or document.role == "any")
 
 
 def _is_state_column(name: str, cells: list[str], lengths: list[int] | None) -> bool:
-    if name in (*OBSERVED[:2], *PREDICTED[:3], "dssp", "states", "states8", "ss", "ss3", "ss8"):
-        return True  # so that wrong letters in it are an error
     letters = set("".join(cells[:100]).upper())
     burial = "B" in letters and letters <= set("BE-")
-    return _holds_states(cells, lengths) and not burial
+    return name in _SURELY_STATES or (_holds_states(cells, lengths) and not burial)
 
 
 def _holds_states(cells: list[str], lengths: list[int] | None) -> bool:
-    """Whether most cells are state letters, and too long for a word or as long as their sequence."""
-    given = [(cell, lengths[row] if lengths else None) for row, cell in enumerate(cells) if not is_missing(cell)][:100]
-    fits = [
-        is_states(cell, 0.75) and (len(cell) == n or len(cell.strip()) >= (12 if n else 5) or len(cell.strip()) == n)
-        for cell, n in given
-    ]
-    letters = "".join(cell for cell, _ in given).upper()
-    return sum(fits) > len(fits) / 2 and ("H" in letters or "E" in letters or is_states(letters, 1))
+    """Whether most cells are state letters, and as long as their sequence or too long for a word."""
+
+    def fits(row: int) -> bool:
+        cell = cells[row]
+        if lengths and lengths[row] in (len(cell), len(cell.strip())):
+            return is_states(cell, 0.6)
+        return is_states(cell, 0.9) and len(cell.strip()) >= (12 if lengths else 5)
+
+    rows = list(islice((row for row, cell in enumerate(cells) if not is_missing(cell)), 100))
+    letters = "".join(cells[row] for row in rows).upper()
+    return sum(map(fits, rows)) > len(rows) / 2 and ("H" in letters or "E" in letters or is_states(letters, 1))
 
 
-def _restates(sheet: Sheet, name: str, finest: str, truth: str) -> bool:
-    """Whether a column only says again what is observed, in fewer states or in more."""
-    for observed in {finest, truth}:
+def _restates(sheet: Sheet, name: str, truth: str, truth8: str | None) -> bool:
+    """Whether a column only says again what is observed, in fewer states or in more.
+
+    A method that equals the observed column is merely perfect.
+    """
+    synonym = name in (*OBSERVED, *THREES, *EIGHTS) and name != "states"
+    for observed in filter(None, (truth, truth8)):
         pairs = _state_pairs(sheet.columns[observed], sheet.columns[name])
         swapped = {(second, first) for first, second in pairs}
-        synonym = name in (*OBSERVED, *THREES, *EIGHTS)
-        identical = all(first == second for first, second in pairs)
-        if (synonym and _is_reduction(swapped)) or ((synonym or not identical) and _is_reduction(pairs)):
-            logging.getLogger("eva_jury").info("column %s restates %s, and is no method", name, observed)
+        if (synonym and _is_reduction(swapped)) or ((synonym or pairs != swapped) and _is_reduction(pairs)):
+            logging.getLogger("eva_jury").info("column %s only restates %s, so it is no method", name, observed)
             return True
     return False
 
@@ -158,7 +180,7 @@ def _state_pairs(first: list[str], second: list[str]) -> set[tuple[int, int]]:
                 counts += np.bincount(encode(one) * np.uint8(UNKNOWN + 1) + encode(other), minlength=len(counts))
         except StateError:
             continue  # its row reports it
-        if counts[HELIX * (UNKNOWN + 1) + COIL]:  # which no reduction gives
+        if counts[HELIX * (UNKNOWN + 1) + STRAND] or counts[COIL * (UNKNOWN + 1) + STRAND]:  # as no reduction does
             break
     pairs = (divmod(int(code), UNKNOWN + 1) for code in np.flatnonzero(counts))
     return {(one, other) for one, other in pairs if max(one, other) < len(EIGHT)}

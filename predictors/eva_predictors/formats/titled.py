@@ -36,6 +36,8 @@ def kind(head: str) -> Kind | None:
     if not (first := _FIRST_TITLE.match(head)):
         return None
     title = first[1].strip()
+    if "#DeepConCNF" in head:  # RaptorX's .all, which repeats its other files
+        return None
     if title.startswith("prediction for:"):
         return "crnpred"
     if title.endswith(":sequence"):
@@ -52,7 +54,7 @@ def _is_aligned(head: str) -> bool:
     if len(records) < 2 or any(row[0].isdigit() for row in records[0]):
         return False
     sequences = ["".join(rows) for rows in records]
-    if is_states("".join(sequences)) or sum(any(map(_has_runs, rows)) for rows in records) > len(records) / 4:
+    if is_states("".join(sequences)) or sum(map(_has_states, records)) > len(records) / 4:
         return False
     if _GAP.search("".join(sequences)) and _equally_long(sequences):
         return True
@@ -66,7 +68,9 @@ def _equally_long(rows: list[str]) -> bool:
     return len(set(map(len, whole))) == 1 and len(rows[-1]) <= len(rows[0])
 
 
-def _has_runs(row: str) -> bool:
-    """A row of an alignment can be nearly all gaps, so states are told by their letters alone."""
-    letters = row.replace("-", "").upper()
-    return is_states(letters) and ("HH" in letters or "EE" in letters)
+def _has_states(rows: list[str]) -> bool:
+    """A row of an alignment can be nearly all gaps, so states are told by their letters, or by their place."""
+    if len(rows) == 2 and len(rows[0]) == len(rows[1]) and rows[0].isalpha() and is_states(rows[1], 1):
+        return True
+    runs = (row.replace("-", "").upper() for row in rows)
+    return any(is_states(letters) and ("HH" in letters or "EE" in letters) for letters in runs)

@@ -63,11 +63,13 @@ def single_letters(cells: Sequence[str]) -> str:
 def numbers(cells: Sequence[str], *, gaps: bool = False) -> Floats:
     """Finite numbers, with a decimal point or comma. With `gaps`, an empty cell, NA or nan is NaN."""
     try:
-        values = np.array(cells, np.float64)
+        values = np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:
         values = np.array([_number(cell, position) for position, cell in enumerate(cells)])
     good = np.abs(values) < 1e30
-    if not (good := good | np.isnan(values) if gaps else good).all():
+    if gaps:
+        good |= np.isnan(values)
+    if not good.all():
         position = int(good.argmin())
         raise ResidueError(f"expected a number, found {cells[position][:20]!r}", position)
     return values.astype(np.float32)
@@ -90,13 +92,13 @@ def fractions(values: Floats, top: int = 1) -> Floats:
 
 def digits(letters: Sequence[str]) -> Floats:
     """Reliability from a digit for each residue."""
-    return fractions(numbers(list(letters)), 9)
+    return fractions(numbers(letters), 9)
 
 
 def rescaled(scores: Floats) -> Floats:
     """Rows of fractions or percentages, made to sum to 1."""
     sums = scores @ np.ones(scores.shape[1], np.float32)
-    if scores.min() < 0 or sums.min() < 1e-6:
+    if (scores < 0).any() or (sums < 1e-6).any():
         position = int(((scores < 0).any(axis=1) | (sums < 1e-6)).argmax())
         raise ResidueError("scores that are negative or all zero", position)
     return scores / sums[:, None]

@@ -11,8 +11,8 @@ from typing import IO, NamedTuple, cast
 
 from eva_jury.core.errors import FormatError
 from eva_predictors import limits
+from eva_predictors.plugins import HEAD_SIZE
 
-HEAD_BYTES = 1 << 15
 _SMALL_BYTES = 1 << 24
 _OPENERS: dict[bytes, Callable[[IO[bytes]], object]] = {
     b"\x1f\x8b\x08": gzip.open,
@@ -35,17 +35,17 @@ class File(NamedTuple):
 
 def start_reading(stream: IO[bytes]) -> tuple[IO[bytes], bytes]:
     """The stream, decompressed if need be, and the head that has been read from it."""
-    head = stream.read(HEAD_BYTES)
+    head = stream.read(HEAD_SIZE)
     if opener := _OPENERS.get(head[:3]):
         stream.seek(0)
         stream = cast(IO[bytes], opener(stream))
-        head = stream.read(HEAD_BYTES)
+        head = stream.read(HEAD_SIZE)
     return stream, head
 
 
 def finish_reading(stream: IO[bytes], head: bytes, location: str) -> bytes:
     """All of a stream. A large one is measured first, so that refusing it takes no memory."""
-    if len(head) < HEAD_BYTES:
+    if len(head) < HEAD_SIZE:
         return head
     data = head + stream.read(min(_SMALL_BYTES, limits.MAX_FILE_BYTES))
     if not stream.read(1) and len(data) <= limits.MAX_FILE_BYTES:

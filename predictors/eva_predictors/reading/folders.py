@@ -20,38 +20,47 @@ Opener = Callable[[str], IO[bytes]]
 
 
 class Folder(NamedTuple):
-    """`groups` are its files, those with one stem together. `fastas` may hold sequences that they lack.
+    """`files` are in the order of their stems. `fastas` may hold sequences that they lack.
 
     `chosen` says that the user named this very file, which is therefore no stray.
     """
 
     method: str
-    groups: Iterable[list[File]]
+    files: Iterable[File]
     fastas: Iterable[File]
     chosen: bool = False
 
 
-def walk(path: str) -> Iterator[Folder | FormatError]:
+def walk(path: str, only: Iterable[str] | None = None) -> Iterator[Folder | FormatError]:
+    """`only` restricts a folder to some of its `members`."""
     try:
-        if path != "-" and Path(path).is_dir():
-            root = path.rstrip("/") + "/"
-            failures: list[FormatError] = []
-            paths = list(_paths_under(root, "", set(), failures))
-            yield from failures
-            name = Path(os.path.normpath(Path(path).absolute())).name
-            yield from _folders(paths, root, name, lambda member: io.FileIO(root + member), None, 0)
-        else:
+        if path == "-" or not Path(path).is_dir():
             yield from _single(path)
+            return
+        root = path.rstrip("/") + "/"
+        failures: list[FormatError] = []
+        paths = _paths_under(root, "", set(), failures) if only is None else only
+        name = Path(os.path.normpath(Path(path).absolute())).name
+        yield from _folders(paths, root, name, lambda member: io.FileIO(root + member), None, 0)
+        yield from failures
     except UNREADABLE as error:
         yield unreadable(path, error)
     except FormatError as error:
         yield error
 
 
+def members(folder: str | Path) -> Iterator[str | FormatError]:
+    """The paths, relative to a folder, of the files that reading it would look at."""
+    failures: list[FormatError] = []
+    paths = _paths_under(f"{folder}/", "", set(), failures)
+    yield from sorted(path for path in paths if not is_never_data(path.rpartition("/")[2]))
+    yield from failures
+
+
 def _single(path: str) -> Iterator[Folder | FormatError]:
     with ExitStack() as stack:
         if path != "-" and Path(path).is_file():
-            file = File(*split_name(Path(path).name), path, partial(io.FileIO, path))
+            file = File(*split_name(_printable(Path(path).name)), _printable(path), partial(io.FileIO, path))
         else:  # a pipe can be read only once
             pipe = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
             name = "stdin" if path == "-" else path
@@ -61,7 +70,7 @@ def _single(path: str) -> Iterator[Folder | FormatError]:
         if is_archive(head):
             yield from _archive(file, Allowance(), 1, chosen=True)
         else:
-            yield Folder(file.stem, [[file]], () if path == "-" else _fastas_named_alike(file), chosen=True)
+            yield Folder(file.stem, [file], () if path == "-" else _fastas_named_alike(file), chosen=True)
 
 
 def _drain(pipe: IO[bytes], name: str) -> bytes:
@@ -105,7 +114,7 @@ def _archive(file: File, allowance: Allowance, depth: int, *, chosen: bool = Fal
             raise FormatError(file.location, None, f"is past the limit of {limits.MAX_ARCHIVE_DEPTH} nested archives")
         with file.open() as stream, open_archive(stream, file.location, allowance) as members:
             if "" in members:  # a workbook's only table
-                yield Folder(file.stem, [[file._replace(open=members[""])]], (), chosen)
+                yield Folder(file.stem, [file._replace(open=members[""])], (), chosen)
             else:
                 yield from _folders(members, file.location + "/", file.stem, lambda m: members[m](), allowance, depth)
     except UNREADABLE as error:
@@ -117,25 +126,40 @@ def _archive(file: File, allowance: Allowance, depth: int, *, chosen: bool = Fal
 def _folders(
     paths: Iterable[str], root: str, name: str, opener: Opener, allowance: Allowance | None, depth: int
 ) -> Iterator[Folder | FormatError]:
-    def file(path: str) -> File:
-        return File(*split_name(path.rpartition("/")[2]), root + path, partial(opener, path))
+    def files(folder: str, names: Iterable[str]) -> Iterator[File]:
+        for marked in names:
+            stem, suffix, leaf = marked.split("\0")
+            path = folder + stem + leaf
+            yield File(_printable(stem), suffix, _printable(root + path), partial(opener, path))
 
-    listing: dict[str, list[str]] = defaultdict(list)
-    for path in paths:
-        folder, _, leaf = path.rpartition("/")
-        if not is_never_data(leaf):
-            listing[folder].append(path)
+    listing = _listing(paths)
     for folder, method in _methods(listing, name).items():
-        stems: dict[str, list[str]] = defaultdict(list)
-        archives, fastas = [], []
-        for path in sorted(listing.pop(folder)):
-            stem, suffix = split_name(path.rpartition("/")[2])
-            (archives if suffix in ARCHIVES else stems[stem]).append(path)
-            if suffix in SEQUENCES:
-                fastas.append(path)
-        yield Folder(method, ([file(path) for path in group] for group in stems.values()), map(file, fastas))
-        for path in archives:
-            yield from _archive(file(path), allowance or Allowance(), depth + 1)
+        names = sorted(listing.pop(folder))
+        plain = files(folder, (name for name in names if _suffix(name) not in ARCHIVES))
+        fastas = files(folder, (name for name in names if _suffix(name) in SEQUENCES))
+        yield Folder(_printable(method), plain, fastas)
+        for file in files(folder, (name for name in names if _suffix(name) in ARCHIVES)):
+            yield from _archive(file, allowance or Allowance(), depth + 1)
+
+
+def _listing(paths: Iterable[str]) -> dict[str, list[str]]:
+    """By folder, each file's stem, suffix and ending. As one string they sort by stem, and take little memory."""
+    listing = defaultdict(list)
+    for path in paths:
+        folder, slash, name = path.rpartition("/")
+        if name and "\0" not in name and not is_never_data(name):
+            stem, suffix = split_name(name)
+            listing[folder + slash].append(f"{stem}\0{suffix}\0{name[len(stem) :]}")
+    return listing
+
+
+def _suffix(marked: str) -> str:
+    return marked.split("\0")[1]
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which could be neither shown nor stored."""
+    return name.encode(errors="replace").decode()
 
 
 def _methods(listing: dict[str, list[str]], name: str) -> dict[str, str]:
@@ -148,8 +172,7 @@ def _methods(listing: dict[str, list[str]], name: str) -> dict[str, str]:
         parts = [part for part in folder.split("/") if part not in ("", ".", "..")]
         if any(map(is_never_data, parts)):
             continue
-        names = (split_name(path.rpartition("/")[2]) for path in listing[folder])
-        if parts and any(stem == parts[-1] and suffix in ONE_TARGET for stem, suffix in names):
+        if parts and any(file.startswith(parts[-1] + "\0") and _suffix(file) in ONE_TARGET for file in listing[folder]):
             parts.pop()
         owners[folder] = tuple(parts)
     uses = Counter(parts[-1] for parts in set(owners.values()) if parts)

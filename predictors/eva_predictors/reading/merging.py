@@ -13,6 +13,7 @@ from eva_predictors.reading.documents import Reading
 
 T = TypeVar("T")
 Item = Record | FormatError
+_Key = tuple[str | None, ...]  # a method, and an id or a sequence
 
 
 def merge(readings: list[Reading]) -> Iterable[Item]:
@@ -21,44 +22,34 @@ def merge(readings: list[Reading]) -> Iterable[Item]:
         return readings[0].items
     if any(reading.file.suffix in ("ss2", "horiz") for reading in readings):
         readings = [reading for reading in readings if (reading.file.suffix, reading.format) != ("ss", "psipred")]
+    single = all(len(reading.items) == 1 for reading in readings)
     merged: list[Item] = []
-    places: dict[tuple[str | None, str, str | None], int] = {}
+    places: dict[_Key, int] = {}
     for reading in sorted(readings, key=_precedence):
-        added = {}
+        added: dict[_Key, int] = {}
         ids = {id_of(item) for item in reading.items if not isinstance(item, FormatError)}
         for item in reading.items:
             if isinstance(item, FormatError):
                 merged.append(item)
                 continue
             method = item.method if isinstance(item, Prediction) else None
-            by_id, by_sequence = (method, id_of(item), None), (method, "", item.sequence or id_of(item))
+            by_id, by_sequence = (method, "" if single else id_of(item)), (method, "", item.sequence or id_of(item))
             place = places.get(by_id)
-            if place is None and (place := places.get(by_sequence)) is not None:
-                twin = merged[place]
-                place = None if isinstance(twin, FormatError) or id_of(twin) in ids else places.pop(by_sequence)
-            joined = None if place is None else _joined(merged[place], item)
-            if place is None or joined is None:
+            if place is None and (place := places.pop(by_sequence, None)) is not None:
+                twin = merged[place]  # which may be waiting for a record with its very id
+                place = None if isinstance(twin, FormatError) or id_of(twin) in ids else place
+            if place is not None and (joined := _joined(merged[place], item)) is not None:
+                merged[place] = joined
+            else:
                 added[by_id] = added[by_sequence] = len(merged)
                 merged.append(item)
-            else:
-                merged[place] = joined
         places |= added
-    return _without_bare_targets(merged)
+    return merged
 
 
 def _precedence(reading: Reading) -> tuple[bool, bool, bool]:
     """The first file names the record and wins where both have a value: coordinates, and a PSSM over an alignment."""
     return reading.format != "coordinates", reading.format != "fasta", reading.format != "pssm"
-
-
-def _without_bare_targets(items: list[Item]) -> list[Item]:
-    """A FASTA file beside a prediction or a structure only lends it a sequence."""
-
-    def bare(item: Item) -> bool:
-        return isinstance(item, Target) and item.observed is None and item.profile is None
-
-    used = {key for i in items if not isinstance(i, FormatError) and not bare(i) for key in (id_of(i), i.sequence)}
-    return [item for item in items if not (isinstance(item, Target) and bare(item) and item.sequence in used)]
 
 
 def _joined(first: Item, second: Record) -> Item | None:
@@ -71,13 +62,14 @@ def _joined(first: Item, second: Record) -> Item | None:
 
 
 def _joined_targets(first: Target, second: Target) -> Item | None:
-    if first.sequence != second.sequence:
-        solved = first.observed is not None or second.observed is not None
-        return None if solved else _conflict(first, second, "different sequences")
     if first.observed is not None and second.observed is not None:
-        return first if first.id == second.id and np.array_equal(first.observed, second.observed) else None
+        same = (first.id, first.sequence) == (second.id, second.sequence)
+        return first if same and np.array_equal(first.observed, second.observed) else None
     main = second if second.observed is not None else first
-    return replace(main, profile=_either(first.profile, second.profile))
+    if first.sequence == second.sequence:
+        return replace(main, profile=_either(first.profile, second.profile))
+    # A structure often lacks residues of the sequence beside it, but a profile must be that of its query.
+    return main if main.observed is not None else _conflict(first, second, "different sequences")
 
 
 def _joined_predictions(first: Prediction, second: Prediction) -> Item:

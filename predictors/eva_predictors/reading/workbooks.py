@@ -12,7 +12,8 @@ import openpyxl
 from eva_jury.core.errors import FormatError
 from eva_predictors import limits
 from eva_predictors.formats import table
-from eva_predictors.reading.files import HEAD_BYTES, too_large
+from eva_predictors.plugins import HEAD_SIZE
+from eva_predictors.reading.files import too_large
 
 
 def sheets(stream: IO[bytes], location: str) -> dict[str, str]:
@@ -22,13 +23,13 @@ def sheets(stream: IO[bytes], location: str) -> dict[str, str]:
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             texts = {}
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state them wrongly
+                sheet.reset_dimensions()  # some programs state them wrongly
                 texts[sheet.title] = _as_text(sheet.iter_rows(values_only=True), location)
     except FormatError:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise FormatError(location, None, f"is a damaged workbook: {error}") from error
-    tables = {title: text for title, text in texts.items() if table.adapter.recognises(text[:HEAD_BYTES])}
+    tables = {title: text for title, text in texts.items() if table.adapter.recognises(text[:HEAD_SIZE])}
     if len(tables) > 1:
         return {f"{title}/sheet": text for title, text in tables.items()}
     return {"": next(iter((tables or texts).values()), "")}
