@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.structures.oracle import DEMO, Agreement, mkdssp, read_text, targets
+from tests.structures.oracle import DEMO, Agreement, mkdssp, read_text, targets, with_plain_residues
 
 
 def children_seconds() -> float:
@@ -33,27 +33,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="*")
     paths = [path for folder in [DEMO, *parser.parse_args().folders] for path in sorted(folder.iterdir())]
-    agreement, ours, theirs = Agreement(), [], []
+    as_given, renamed, ours, theirs = Agreement(), Agreement(), [], []
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, "structure")
         for path in paths:
-            plain.write_text(read_text(path))
+            plain.write_text(text := read_text(path))
             start = children_seconds()
             if not (rows := mkdssp(plain)):
                 print(f"{path.name}: mkdssp gives no answer")
                 continue
             theirs.append(children_seconds() - start)
-            if wrong := agreement.add(plain.read_text(), rows):
-                print(f"{path.name}: {wrong} residues differ")
+            wrong = as_given.add(text, rows)
             ours.append(statistics.median(our_seconds(plain) for _ in range(5)))
-    print(f"{len(ours)} structures: {agreement.same} of {agreement.total} residues agree, {agreement.percent:.3f}%")
-    print(
-        f"CPU time a structure: ours {statistics.mean(ours) * 1e3:.2f} ms, mkdssp {statistics.mean(theirs) * 1e3:.0f} ms"
-    )
+            if with_plain_residues(text) != text:
+                plain.write_text(with_plain_residues(text))
+                rows = mkdssp(plain)
+            if (still := renamed.add(text, rows)) or wrong:
+                print(f"{path.name}: {wrong} residues differ; {still} if mkdssp gets modified residues as alanine")
+    for name, agreement in (("as given", as_given), ("modified residues as alanine", renamed)):
+        print(f"{name}: {agreement.same} of {agreement.total} residues agree, {agreement.percent:.3f}%")
+    mine, other = 1e3 * statistics.mean(ours), 1e3 * statistics.mean(theirs)
+    print(f"CPU time a structure, over {len(ours)}: ours {mine:.2f} ms, mkdssp {other:.0f} ms")
     ratios = [their / our for their, our in zip(theirs, ours, strict=True)]
-    print(
-        f"{sum(theirs) / sum(ours):.0f} times faster in all; median {statistics.median(ratios):.0f}, least {min(ratios):.0f}"
-    )
+    print(f"{other / mine:.0f} times faster in all; median {statistics.median(ratios):.0f}, least {min(ratios):.0f}")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from typing import IO, TypeVar
 
 from eva_jury.core.errors import EvaJuryError
 from eva_predictors import limits
+from eva_predictors.crn.threads import cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -37,7 +38,7 @@ class ProgramError(EvaJuryError):
 
 def in_parallel(work: Callable[[Job, Event], Result], jobs: Iterable[Job], threads: int | None) -> Iterator[Result]:
     """Results in the order of the jobs. The event is set when the caller stops listening, as on Ctrl-C."""
-    threads = threads or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    threads = cores(threads)
     pool, stop = ThreadPoolExecutor(threads), Event()
     pending: deque[Future[Result]] = deque()
     try:

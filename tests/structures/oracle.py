@@ -1,6 +1,7 @@
 """mkdssp as the oracle. Its output is read here by slices, without the product's reader."""
 
 import gzip
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from eva_predictors.structures.placing import place
 from eva_predictors.structures.residues import first_model
 
 DEMO = Path(eva_jury.__file__).parent / "demo" / "structures"
+MODIFIED = "(?:MSE|M3L|PH8)"
 
 
 def read_text(path):
@@ -67,3 +69,10 @@ class Agreement:
     @property
     def percent(self):
         return 100 * self.same / self.total
+
+
+def with_plain_residues(text):
+    """A PDB file with its modified residues as alanine. mkdssp drops those that its dictionary lacks."""
+    if text.startswith("data_"):
+        return text
+    return re.sub(rf"\b{MODIFIED}\b", "ALA", re.sub(rf"HETATM(?=.{{11}}{MODIFIED})", "ATOM  ", text))

@@ -37,10 +37,16 @@ class Alignment:
 def _target(document: Document, found: list[Entry], first_line: int) -> Target:
     lines = [first_line + entry.line for entry in found]
     rows = ["".join("".join(entry.rows).split()) for entry in found]
-    if len(set(map(len, rows))) > 1 and any(map(str.isupper, rows[0])):
-        rows = _without_insertions(rows)
+    if any(map(str.isupper, rows[0])):  # in a file that is all small letters, none is an insertion
+        matches = _without_insertions(rows)
+        if _equally_long(matches) or not _equally_long(rows):
+            rows = matches
     name = title_id(found[0].title, document.stem)
     return aligned_target(document, document.stem if name == _COLABFOLD_QUERY else name, rows, lines)
+
+
+def _equally_long(rows: list[str]) -> bool:
+    return len(set(map(len, rows))) == 1
 
 
 def _without_insertions(rows: list[str]) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 from eva_jury.core.errors import InputError
@@ -31,7 +33,8 @@ def with_profiles(targets: Iterable[Target], settings: Settings) -> Iterator[Tar
     else:
         from eva_predictors.profiles.hmmer import searcher
 
-    with searcher(settings.database, INCLUSION_E_VALUE) as search:
+    with TemporaryDirectory(prefix="eva-jury-") as folder:
+        search = searcher(settings.database, Path(folder), INCLUSION_E_VALUE)
 
         def complete(target: Target, stop: Event) -> Target:
             return replace(target, profile=search(target.sequence, stop)) if target.profile is None else target

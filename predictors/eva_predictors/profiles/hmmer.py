@@ -14,6 +14,7 @@ from pyhmmer.plan7 import Background, Builder, Pipeline, Trace
 
 from eva_jury.core.errors import FormatError
 from eva_jury.core.states import Floats
+from eva_predictors.profiles.databases import plain_file
 from eva_predictors.profiles.log_odds import MAX_ROWS, lone_profile, profile_of
 
 ROUNDS = 3
@@ -22,30 +23,35 @@ MAX_PIECE = 1500  # HMMER's memory grows as the product of the query's length an
 
 _AMINO = Alphabet.amino()
 _Opener = Callable[[], AbstractContextManager[Any]]
+_Aligner = Callable[[str, Event], list[str]]
 
 
-@contextmanager
-def searcher(database: Path, e_value: float) -> Iterator[Callable[[str, Event], Floats | None]]:
-    opener: _Opener = partial(_open, database)
-    if database.stat().st_size <= MAX_LOADED_BYTES:
-        with _open(database) as sequences:
+def searcher(database: Path, folder: Path, e_value: float) -> Callable[[str, Event], Floats | None]:
+    return partial(_profile, aligner(database, folder, e_value))
+
+
+def aligner(database: Path, folder: Path, e_value: float) -> _Aligner:
+    plain = plain_file(database, folder)
+    opener: _Opener = partial(_open, plain, str(database))
+    if plain.stat().st_size <= MAX_LOADED_BYTES:
+        with opener() as sequences:
             opener = partial(nullcontext, sequences.read_block())
-    yield partial(_profile, opener, e_value)
+    return partial(_alignment, opener, e_value)
 
 
 @contextmanager
-def _open(database: Path) -> Iterator[Any]:
+def _open(plain: Path, name: str) -> Iterator[Any]:
     try:
-        with SequenceFile(database, "fasta", digital=True, alphabet=_AMINO) as sequences:
+        with SequenceFile(plain, "fasta", digital=True, alphabet=_AMINO) as sequences:
             yield sequences
-    except (ValueError, EOFError, OSError) as error:
-        raise FormatError(str(database), None, f"cannot be searched as FASTA of proteins: {error}") from error
+    except (ValueError, EOFError) as error:
+        raise FormatError(name, None, f"cannot be searched as FASTA of proteins: {error}") from error
 
 
-def _profile(opener: _Opener, e_value: float, sequence: str, stop: Event) -> Floats | None:
+def _profile(align: _Aligner, sequence: str, stop: Event) -> Floats | None:
     size = math.ceil(len(sequence) / math.ceil(len(sequence) / MAX_PIECE))
     pieces = [sequence[start : start + size] for start in range(0, len(sequence), size)]
-    profiles = [profile_of(_alignment(opener, e_value, piece, stop)) for piece in pieces]
+    profiles = [profile_of(align(piece, stop)) for piece in pieces]
     if all(profile is None for profile in profiles):
         return None
     return np.vstack([lone_profile(p) if own is None else own for p, own in zip(pieces, profiles, strict=True)])

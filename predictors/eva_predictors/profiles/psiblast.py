@@ -1,53 +1,38 @@
 """A search with the user's PSI-BLAST (BLAST+), at the settings of Kinjo and Nishikawa (2005)."""
 
-import gzip
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from threading import Event
 
 from eva_jury.core.errors import InputError
-from eva_jury.core.records import Source
+from eva_jury.core.records import AMINO_ACIDS, Source
 from eva_jury.core.states import Floats
 from eva_predictors.formats.pssm import adapter
 from eva_predictors.plugins import Document
 from eva_predictors.processes import run
-from eva_predictors.reading.files import UNREADABLE, unreadable
+from eva_predictors.profiles.databases import plain_file
 
 ROUNDS = 10
 
 _OFFLINE = {"BLAST_USAGE_REPORT": "false"}  # or BLAST+ reports each run to the NCBI
 
 
-@contextmanager
-def searcher(database: Path, e_value: float) -> Iterator[Callable[[str, Event], Floats | None]]:
+def searcher(database: Path, folder: Path, e_value: float) -> Callable[[str, Event], Floats | None]:
+    """Uses the index that makeblastdb left beside the file, or makes one in `folder`."""
     if not shutil.which("psiblast"):
         raise InputError("psiblast is not on the PATH; install BLAST+, or search with hmmer")
-    with tempfile.TemporaryDirectory(prefix="eva-jury-") as folder:
-        yield partial(_profile, _indexed(database, Path(folder)), e_value)
-
-
-def _indexed(database: Path, folder: Path) -> Path:
-    """The index that makeblastdb left beside the file, or a new one."""
-    if any(database.with_name(database.name + suffix).exists() for suffix in (".pin", ".pal")):
-        return database.absolute()
-    plain = folder / "database"
-    if database.suffix == ".gz":
-        try:
-            with gzip.open(database) as packed, plain.open("wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
-        except UNREADABLE as error:
-            raise unreadable(str(database), error) from error
-    else:
-        plain.symlink_to(database.absolute())
-    run(["makeblastdb", "-dbtype", "prot", "-in", plain.name], folder / "log", Event(), environment=_OFFLINE)
-    return plain
+    if not any(database.with_name(database.name + suffix).exists() for suffix in (".pin", ".pal")):
+        database = plain_file(database, folder)
+        run(["makeblastdb", "-dbtype", "prot", "-in", database.name], folder / "log", Event(), environment=_OFFLINE)
+    return partial(_profile, database.absolute(), e_value)
 
 
 def _profile(index: Path, e_value: float, sequence: str, stop: Event) -> Floats | None:
+    if set(sequence).isdisjoint(AMINO_ACIDS):  # psiblast would fail
+        return None
     with tempfile.TemporaryDirectory(prefix="eva-jury-") as name:
         query, hits, pssm = (Path(name, file) for file in ("query", "hits", "pssm"))
         query.write_text(f">query\n{sequence}\n")

@@ -61,8 +61,9 @@ def parse_pdb(text: str, source: str) -> Entry:
     header = "\n" + text[: text.find("\nATOM") + 1]
     method = facts.get("_exptl.method", "")
     experiment = "" if "THEORETICAL" in method.upper() else method
-    folded = not experiment and bool(_FOLDING_PROGRAM.search(header))
-    modelled = folded or experiment != method or "\nPFRMAT TS" in header or "\nPARENT " in header
+    casp = "\nPFRMAT TS" in header  # outside CASP, only ESMFold and OpenFold write a PARENT record
+    folded = not experiment and bool(_FOLDING_PROGRAM.search(header) or ("\nPARENT " in header and not casp))
+    modelled = folded or casp or experiment != method
     released = None
     if revision := _FIRST_REVISION.search(header):
         day, month, year = revision.groups()

@@ -44,7 +44,7 @@ def records(entry: Entry, document: Document) -> Iterator[Record | FormatError]:
             points[positions] = betas[chain.rows]
             cn, rwco = contacts(points)
         except InputError as error:
-            yield FormatError(source, None, f"chain {chain.name or name} is unusable: {error}")
+            yield FormatError(source, None, f"chain {chain.name or 'without an id'} is unusable: {error}")
             continue
         states8 = np.full(len(sequence), UNKNOWN, np.uint8)
         states8[positions] = _as_annotated(entry, model, chain, states[chain.rows])
