@@ -9,6 +9,7 @@ import numpy as np
 from eva_db.store import BATCH, Store
 from eva_jury.core.errors import EvaJuryError, FormatError, InputError
 from eva_jury.core.records import Record, Target
+from eva_jury.core.states import Floats
 from eva_jury.study import matching
 from eva_jury.study.outcome import Outcome
 from eva_jury.study.sources import batched
@@ -59,16 +60,24 @@ def add_profiles(store: Store, records: Iterable[Record | EvaJuryError], outcome
                 if not (named or alike):
                     raise InputError(matching.why_unmatched(store, query))
                 for match in named or alike:
-                    rows = match.fit.placement
-                    if match.fit.substitutions or (rows is not None and rows.min() < 0):
-                        raise InputError(f"the profile is not of the full sequence of the target {match.target.id}")
                     old = store.targets_named([match.target.id])[match.key]
-                    offer = Target(old.id, old.sequence, profile=profile if rows is None else profile[rows])
+                    offer = Target(old.id, old.sequence, profile=_placed_profile(profile, match))
                     _update(store, match.key, old, offer, outcome, overwrite)
             except InputError as error:
                 outcome.problems.append(refusal(record, str(error)))
     if not profiled and not outcome.problems:
         raise InputError("no profile was found; give PSSMs, .mtx files or alignments")
+
+
+def _placed_profile(profile: Floats, match: matching.Match) -> Floats:
+    """Residues that the profile lacks, such as a tag, get the scores that PSI-BLAST gives where it has no hits."""
+    if match.fit.substitutions:
+        raise InputError(f"the profile's residues differ from those of the target {match.target.id}")
+    if (rows := match.fit.placement) is None:
+        return profile
+    from eva_predictors.profiles.log_odds import lone_profile
+
+    return np.where(rows[:, None] >= 0, profile[rows], lone_profile(match.target.sequence))
 
 
 def _update(store: Store, key: int, old: Target, new: Target, outcome: Outcome, overwrite: bool) -> Target:

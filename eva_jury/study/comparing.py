@@ -48,13 +48,17 @@ class Comparison:
         self.best = str(self._board.loc[self._others, "q3"].idxmax())
         self.q3 = float(self._board["q3"][self.method])
 
-    @cached_property
+    @property
     def rank(self) -> int:
         """Among the methods; shared with those that it cannot be told apart from."""
+        return int(self._ranks[self.method])
+
+    @cached_property
+    def _ranks(self) -> "pd.Series[int]":
         methods = [*self.evaluation.field.methods]
         differs = self.evaluation.pairwise.pivot(index="method", columns="other", values="significant")
         ranks = shared_ranks(self._board["q3"][methods].to_numpy(), differs.loc[methods, methods].eq(True).to_numpy())
-        return int(ranks[methods.index(self.method)])
+        return pd.Series(ranks, methods)
 
     @cached_property
     def differences(self) -> pd.DataFrame:
@@ -87,8 +91,9 @@ class Comparison:
     def verdict(self) -> str:
         rivals = [(self.jury, "the jury"), (self.best, "the best other method")]
         gaps = [f"{self._gap(self.method, row)} against {role} ({row})" for row, role in rivals if row]
+        standing = f"{'shares' if (self._ranks == self.rank).sum() > 1 else 'has'} rank {self.rank}"
         words = f"{self.method} has a Q3 of {self.q3:.1f} on {counted(self._board['n'].iloc[0], 'protein')}: "
-        words += f"{', and '.join(gaps)}. It ranks {self.rank} of {len(self._others) + 1} methods."
+        words += f"{', and '.join(gaps)}. It {standing} among {len(self._ranks)} methods."
         if self.jury and self.jury_with:
             words += f" Taking it in changes the jury's Q3 by {self._gap(self.jury_with, self.jury)}."
         return words
@@ -112,6 +117,11 @@ class Comparison:
         from eva_jury.study.reporting import write_comparison
 
         write_comparison(self, Path(path), force=force)
+
+    def _repr_html_(self) -> str:
+        from eva_jury.study.reporting import comparison_html
+
+        return comparison_html(self)
 
     @property
     def _rivals(self) -> dict[str, str]:

@@ -126,7 +126,14 @@ def test_a_predictor_runs_on_what_it_lacks_sees_no_structure_and_may_fail(study)
 def test_a_profile_of_another_sequence_is_refused(study):
     changed = "W" + target("a", STATES).sequence[1:]
     [problem] = study.add_profiles(Target("a", changed, profile=np.zeros((40, 20), np.float32))).problems
-    assert "not of the full sequence" in str(problem)
+    assert "residues differ from those of the target a" in str(problem)
+
+
+def test_a_profile_that_lacks_a_tag_is_filled_with_blosum62(study):
+    study.add_targets(target("tagged", "???" + STATES, "GSH" + sequence_of(40)))
+    study.add_profiles(Target("x", sequence_of(40), profile=np.ones((40, 20), np.float32)))
+    study.run(predictor := Helix([]))
+    assert predictor.shown[-1].profile.max(axis=1).tolist() == [6, 4, 8] + [1] * 40
 
 
 def test_a_stored_jury_joins_the_leaderboard_and_guards_its_members():
