@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,9 +20,12 @@ from eva_jury.study.field import Field
 from eva_jury.study.judging import Judged, judge
 from eva_jury.study.lineup import line_up
 from eva_jury.study.scorecard import Scorecard, score_field
+from eva_jury.study.sources import PathName, listed
 
 if TYPE_CHECKING:
     from eva_jury.study.jury_sizes import JurySizes
+    from eva_reports.figure import Figure
+    from eva_reports.parts import Page
 
 
 class Evaluation:
@@ -106,6 +110,34 @@ class Evaluation:
         from eva_jury.study.jury_sizes import jury_sizes
 
         return jury_sizes(self, rule)
+
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write the HTML report or, to a name that ends in .md or .tex, the leaderboard."""
+        from eva_jury.study.reporting import write_report
+
+        write_report(self, Path(path), force=force)
+
+    def save_figures(self, folder: PathName, formats: str | Sequence[str] = "svg", *, force: bool = False) -> list[Path]:
+        """Write the report's figures as svg, pdf or png, its tables as Markdown and LaTeX, and the TSV of each."""
+        from eva_jury.study.reporting import export_figures
+
+        return export_figures(self, Path(folder), listed(formats), force=force)
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's figures by name. Each shows in Jupyter, and has its `table` and an Altair `chart`."""
+        return self.page.figures()
+
+    @cached_property
+    def page(self) -> "Page":
+        from eva_jury.study.reporting import report_page
+
+        return report_page(self)
+
+    def _repr_html_(self) -> str:
+        from eva_jury.study.reporting import evaluation_html
+
+        return evaluation_html(self)
 
     def judged(self) -> Iterator[Judged]:
         """Walk the residues again, in batches that follow the order of `proteins`."""

@@ -16,8 +16,8 @@ from eva_jury.study.evaluation import Evaluation
 Flags = NDArray[np.bool_]
 
 _STATES = ("helix", "strand", "coil")
-_LENGTH_EDGES = (1, 100, 200, 400)
-_LENGTHS = (*(f"{low} to {high - 1}" for low, high in pairwise(_LENGTH_EDGES)), f"{_LENGTH_EDGES[-1]} or more")
+LENGTH_EDGES = (1, 100, 200, 400)
+LENGTHS = (*(f"{low} to {high - 1}" for low, high in pairwise(LENGTH_EDGES)), f"{LENGTH_EDGES[-1]} or more")
 
 
 def tables(
@@ -59,7 +59,7 @@ def _kinds(truth: States, offsets: Offsets, classes: NDArray[np.int8]) -> Iterat
         yield ("segment", f"{state} ends"), (truth == code) & end
         yield ("segment", f"{state} cores"), (truth == code) & ~end
     for by, names, codes in (
-        ("length", _LENGTHS, np.digitize(lengths, _LENGTH_EDGES) - 1),
+        ("length", LENGTHS, np.digitize(lengths, LENGTH_EDGES) - 1),
         ("class", CLASSES, classes),
     ):
         for code, name in enumerate(names):

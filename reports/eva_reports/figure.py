@@ -1,0 +1,71 @@
+"""A chart with the table behind it. One definition serves the page, the exported files and Jupyter."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import vl_convert
+
+from eva_jury.core.errors import InputError
+from eva_reports.glossary import shown
+from eva_reports.theme import CONFIG, DATASET
+
+IMAGE_FORMATS = ("svg", "pdf", "png")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Figure:
+    """`drawing` is built on `theme.ROWS`, which has the table's columns and, for each of floats, `COLUMN_text`.
+
+    `terms` names the scores to define beneath it. A click on a mark that has an `id` opens that protein.
+    """
+
+    name: str
+    title: str
+    caption: str
+    table: pd.DataFrame
+    drawing: Any
+    terms: tuple[str, ...] = ()
+    wide: bool = False
+
+    def spec(self) -> dict[str, Any]:
+        """The Vega-Lite specification, with its data."""
+        return {**self.drawing.to_dict(validate=False), "config": CONFIG, "datasets": {DATASET: _rows(self.table)}}
+
+    @property
+    def chart(self) -> Any:
+        """An Altair chart, to change at will."""
+        return alt.Chart.from_dict(self.spec())
+
+    def image(self, format: str = "svg") -> bytes:
+        """The figure as `svg`, `pdf` or `png`. No browser is needed."""
+        check_format(format)
+        if format == "svg":
+            return vl_convert.vegalite_to_svg(self.spec()).encode()
+        if format == "pdf":
+            return vl_convert.vegalite_to_pdf(self.spec())
+        return vl_convert.vegalite_to_png(self.spec(), ppi=300)
+
+    def _repr_svg_(self) -> str:
+        return self.image().decode()
+
+    def __repr__(self) -> str:
+        return f"<Figure {self.name}: {self.title}>"
+
+
+def check_format(format: str) -> None:
+    if format not in IMAGE_FORMATS:
+        raise InputError(f"unknown figure format {format!r}; choose from {', '.join(IMAGE_FORMATS)}")
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    columns: dict[str, list[Any]] = {}
+    for name in table:
+        values = table[name]
+        if values.dtype.kind == "f":
+            columns[f"{name}_text"] = [shown(value, str(name)) for value in values.tolist()]
+            values = values.round(4).replace([np.inf, -np.inf], np.nan)
+        columns[str(name)] = values.astype(object).where(values.notna(), None).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
