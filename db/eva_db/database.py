@@ -1,43 +1,56 @@
 """Opening a study's database, and its transactions."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, inspect, select
+from sqlalchemy import Connection, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from eva_db import schema
+from eva_db.engines import backend_for
 from eva_db.store import BATCH, Store
 from eva_jury.core.errors import StoreError
 
-WAIT_FOR_WRITER_S = 600
-
 
 class Database:
-    """An SQLite file, made on first use. With no location, a temporary one that vanishes when closed."""
+    """An SQLite file or a PostgreSQL URL, made on first use. With no location, a temporary one.
+
+    `name` is the location less any password. A study from an older release is backed up, then migrated.
+    """
 
     def __init__(self, location: str | Path | None) -> None:
-        self.name = "the temporary study" if location is None else str(location)
-        self._engine = _engine(location)
-        with self._connection(write=False) as connection:
-            revision = self._revision(connection)
-        if revision != schema.REVISION:
-            self._prepare()
+        self._backend = backend_for(location)
+        self.name = self._backend.name
+        try:
+            with self._connection(write=False) as connection:
+                revision = self._revision(connection)
+            if revision != schema.REVISION:
+                self._prepare()
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """One consistent view, which no writer blocks."""
         with self._connection(write=False) as connection:
-            yield Store(connection)
+            yield Store(connection, now())
 
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """One transaction: all of it is kept, or none."""
         with self._connection(write=True) as connection:
-            yield Store(connection)
+            yield Store(connection, now())
+
+    @contextmanager
+    def alone(self) -> Iterator[bool]:
+        """Whether no other block like this one is under way on the study. It keeps no reader or writer waiting."""
+        with self._store_errors(), self._backend.alone() as free:
+            yield free
 
     def copy(self) -> "Database":
         """A temporary copy, to try changes on."""
@@ -49,15 +62,20 @@ class Database:
         return copy
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
     def _connection(self, *, write: bool) -> Iterator[Connection]:
+        with self._store_errors(), self._backend.engine.execution_options(write=write).begin() as connection:
+            yield connection
+
+    @contextmanager
+    def _store_errors(self) -> Iterator[None]:
         try:
-            with self._engine.execution_options(write=write).begin() as connection:
-                yield connection
+            yield
         except (DBAPIError, sqlite3.Error) as error:
-            raise StoreError(f"{self.name}: {getattr(error, 'orig', error)}") from error
+            problem = self._backend.without_secrets(" ".join(str(getattr(error, "orig", error)).split()))
+            raise StoreError(f"{self.name}: {problem}") from None  # the driver's own error was not made safe
 
     def _revision(self, connection: Connection) -> str | None:
         """The schema's revision; None for an empty database."""
@@ -66,44 +84,26 @@ class Database:
             return None
         if not {schema.alembic_version.name, schema.predictions.name} <= set(tables):
             raise StoreError(f"{self.name} is a database of some other program; it was left untouched")
-        revision: str = connection.execute(select(schema.alembic_version)).scalar_one()
-        if revision > schema.REVISION:
+        revision: str = connection.execute(select(schema.alembic_version)).scalar() or ""
+        if not revision.isdigit() or revision > schema.REVISION:
             raise StoreError(f"{self.name} comes from a newer eva-jury; it was left untouched. Upgrade to open it")
         return revision
 
     def _prepare(self) -> None:
-        with self._engine.connect() as connection:
-            sqlite = connection.connection.driver_connection
-            if isinstance(sqlite, sqlite3.Connection):
-                # Both settings persist, and neither can be made inside a transaction.
-                sqlite.execute("PRAGMA page_size = 32768")  # rows of a few kilobytes waste much of a small page
-                sqlite.execute("PRAGMA journal_mode = WAL")
-        with self._connection(write=True) as connection:
-            if self._revision(connection) is None:
-                schema.metadata.create_all(connection)
+        with self._store_errors(), self._backend.preparing() as connection:
+            revision = self._revision(connection)  # again, now that no other process can change it
+            if revision is None:
+                schema.metadata.create_all(connection, checkfirst=False)
                 schema.alembic_version.create(connection)
                 connection.execute(schema.alembic_version.insert().values(version_num=schema.REVISION))
-            else:
+            elif revision != schema.REVISION:
                 from eva_db.migrations import upgrade
 
+                copy = self._backend.back_up(connection, revision)
+                logging.getLogger("eva_jury").info("Migrating %s, which was backed up to %s.", self.name, copy)
                 upgrade(connection)
 
 
-def _engine(location: str | Path | None) -> Engine:
-    if location is None:  # SQLite keeps a database with an empty name in memory until it grows large
-        engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=StaticPool)
-    else:
-        url = URL.create("sqlite", database=str(Path(location).absolute()))
-        engine = create_engine(url, connect_args={"timeout": WAIT_FOR_WRITER_S})
-
-    @event.listens_for(engine, "connect")
-    def configure(sqlite: sqlite3.Connection, _: Any) -> None:
-        sqlite.isolation_level = None  # the driver would leave reads and DDL outside transactions
-        sqlite.execute("PRAGMA foreign_keys = ON")
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        # A writer takes its lock at once: SQLite does not wait for one that a reader asks for later.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN")
-
-    return engine
+def now() -> datetime:
+    """In UTC, as the store keeps all times."""
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -26,12 +26,17 @@ def sequence_key(sequence: str) -> int:
 
 def target_row(target: Target) -> Row:
     resolved = target.resolved_sequence()
-    return {
-        "name": target.id,
+    return chain_row(target) | {
         "entry": entry_and_chain(target.id)[0],
-        "sequence": target.sequence,
         "sequence_key": sequence_key(target.sequence),
         "resolved_key": None if resolved == target.sequence else sequence_key(resolved),
+    }
+
+
+def chain_row(target: Target) -> Row:
+    return {
+        "name": target.id,
+        "sequence": target.sequence,
         "observed": _packed(target.observed, "u1"),
         "eight_state": target.eight_state,
         "cn": _packed(target.cn, "<f4"),
@@ -62,9 +67,12 @@ def target_of(row: Mapping[Any, Any]) -> Target:
 def answer_row(placed: Placed, target: Target) -> Row:
     """What a prediction says. Two predictions are the same if these are equal."""
     prediction, placement = placed
+    sequence = None if prediction.sequence == target.sequence else prediction.sequence
+    return residues_row(prediction) | {"sequence": sequence, "placement": _packed(placement, "<i4")}
+
+
+def residues_row(prediction: Prediction) -> Row:
     return {
-        "sequence": None if prediction.sequence == target.sequence else prediction.sequence,
-        "placement": _packed(placement, "<i4"),
         "states": _packed(prediction.states, "u1"),
         "reliability": _packed_fractions(prediction.reliability),
         "probabilities": _packed_fractions(prediction.probabilities),
@@ -81,12 +89,19 @@ def provenance_row(prediction: Prediction) -> Row:
 
 
 def placed_of(row: Mapping[Any, Any], target: Target, method: Method, seated: bool) -> Placed:
-    prediction = Prediction(
-        target.id,
+    prediction = prediction_of(row, target.id, row["sequence"] or target.sequence, method, seated)
+    return prediction, _unpacked(row["placement"], "<i4")
+
+
+def prediction_of(
+    row: Mapping[Any, Any], target: str, sequence: str | None, method: Method, seated: bool
+) -> Prediction:
+    return Prediction(
+        target,
         method.name,
         np.frombuffer(row["states"], np.uint8),
         _fractions(row["reliability"], -1),
-        row["sequence"] or target.sequence,
+        sequence,
         _fractions(row["probabilities"], -1, 3),
         _unpacked(row["states8"], "u1"),
         _fractions(row["probabilities8"], -1, 8),
@@ -98,7 +113,6 @@ def placed_of(row: Mapping[Any, Any], target: Target, method: Method, seated: bo
         seated,
         _source_of(row),
     )
-    return prediction, _unpacked(row["placement"], "<i4")
 
 
 def _source_row(source: Source) -> Row:

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Column,
     Date,
     DateTime,
+    Dialect,
     ForeignKey,
     Integer,
     LargeBinary,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
 )
 
@@ -31,11 +33,21 @@ metadata = MetaData(
 )
 
 
+class AnyText(TypeDecorator[str]):
+    """For file names and programs' output. PostgreSQL refuses NUL, and both drivers refuse undecodable bytes."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
 def _provenance() -> list[Column[Any]]:
     return [
-        Column("source_name", Text, nullable=False),
+        Column("source_name", AnyText, nullable=False),
         Column("source_sha256", LargeBinary, nullable=False),
-        Column("added_at", DateTime, nullable=False),  # UTC
+        Column("added_at", DateTime, nullable=False),  # UTC, as are all times
     ]
 
 
@@ -46,31 +58,56 @@ def _owners() -> list[Column[Any]]:
     ]
 
 
+def _chain() -> list[Column[Any]]:
+    return [
+        Column("sequence", Text, nullable=False),
+        Column("observed", LargeBinary),
+        Column("eight_state", Boolean, nullable=False),
+        Column("cn", LargeBinary),
+        Column("rwco", LargeBinary),
+        Column("annotations", JSON, nullable=False),
+        *_provenance(),
+        Column("profile", LargeBinary),  # last, since it is large and seldom read
+    ]
+
+
+def _answer() -> list[Column[Any]]:
+    return [
+        Column("trained_on", Boolean, nullable=False),
+        *_provenance(),
+        Column("from_eight", Boolean, nullable=False),
+        Column("sequence", Text),  # NULL where it is the target's, or unknown
+        Column("states", LargeBinary, nullable=False),
+        Column("reliability", LargeBinary),
+        Column("probabilities", LargeBinary),
+        Column("states8", LargeBinary),
+        Column("probabilities8", LargeBinary),
+        Column("cn", LargeBinary),
+        Column("rwco", LargeBinary),
+    ]
+
+
 targets = Table(
     "targets",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("entry", Text, nullable=False, index=True),  # the name less its chain and its letter case
-    Column("sequence", Text, nullable=False),
+    Column("name", AnyText, nullable=False, unique=True),
+    Column("entry", AnyText, nullable=False, index=True),  # the name less its chain and its letter case
     Column("sequence_key", BigInteger, nullable=False, index=True),
     Column("resolved_key", BigInteger, index=True),  # of the resolved residues' sequence, where that differs
-    Column("observed", LargeBinary),
-    Column("eight_state", Boolean, nullable=False),
-    Column("cn", LargeBinary),
-    Column("rwco", LargeBinary),
     Column("released", Date, index=True),
-    Column("annotations", JSON, nullable=False),
-    *_provenance(),
-    Column("profile", LargeBinary),  # last, since it is large and seldom read
+    Column("revealed_at", DateTime),  # when its structure was first known; a prediction stored before then is blind
+    Column("withdrawn", Boolean, nullable=False),  # kept with its predictions, but no longer predicted or scored
+    Column("searched", Boolean, nullable=False),  # for a profile, so that a search that finds nothing is made once
+    *_chain(),
 )
 
 methods = Table(
     "methods",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("version", Text, nullable=False),
+    Column("name", AnyText, nullable=False),
+    Column("version", AnyText, nullable=False),
     Column("cutoff", Date),
     Column("seated", Boolean, nullable=False),
     UniqueConstraint("name", "version"),
@@ -80,18 +117,8 @@ predictions = Table(
     "predictions",
     metadata,
     *_owners(),
-    Column("sequence", Text),  # NULL where it is the target's
-    Column("placement", LargeBinary),  # NULL where the two agree residue for residue
-    Column("states", LargeBinary, nullable=False),
-    Column("reliability", LargeBinary),
-    Column("probabilities", LargeBinary),
-    Column("states8", LargeBinary),
-    Column("probabilities8", LargeBinary),
-    Column("cn", LargeBinary),
-    Column("rwco", LargeBinary),
-    Column("from_eight", Boolean, nullable=False),
-    Column("trained_on", Boolean, nullable=False),
-    *_provenance(),
+    *_answer(),
+    Column("placement", LargeBinary),  # NULL where the two sequences agree residue for residue
 )
 
 # Targets on which a predictor was run and gave no answer.
@@ -99,9 +126,10 @@ failures = Table(
     "failures",
     metadata,
     *_owners(),
-    Column("problem", Text, nullable=False),
-    Column("detail", Text, nullable=False),
-    Column("added_at", DateTime, nullable=False),
+    Column("problem", AnyText, nullable=False),
+    Column("detail", AnyText, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("tried_at", DateTime, nullable=False),
 )
 
 # What the latest import of each path could not take.
@@ -109,8 +137,8 @@ problems = Table(
     "problems",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("origin", Text, nullable=False, index=True),
-    Column("message", Text, nullable=False),
+    Column("origin", AnyText, nullable=False, index=True),
+    Column("message", AnyText, nullable=False),
 )
 
 juries = Table(
@@ -122,6 +150,62 @@ juries = Table(
     Column("members", JSON, nullable=False),
     Column("model", LargeBinary),  # a learned jury's weights
 )
+
+# The files, entries and weeks that `update` has read, or has tried to.
+items = Table(
+    "items",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),  # a quick sign of change
+    Column("digest", Text, nullable=False),  # a sure one
+    Column("tries", Integer, nullable=False),  # in vain
+    Column("tried_at", DateTime, nullable=False),
+)
+
+# Chains that were read, and wait to be judged in the order of their release.
+arrivals = Table(
+    "arrivals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", AnyText, nullable=False),
+    Column("released", Date),
+    Column("day", Date, index=True),  # of its release, else of its arrival; NULL for a bare sequence
+    *_chain(),
+)
+
+# Chains that were not admitted, or were withdrawn.
+rejections = Table(
+    "rejections",
+    metadata,
+    Column("name", AnyText, primary_key=True),
+    Column("entry", AnyText, nullable=False, index=True),
+    Column("day", Date),  # as in `arrivals`
+    Column("reason", Text, nullable=False),
+    Column("detail", AnyText, nullable=False),
+    Column("sequence_key", BigInteger),
+)
+
+obsolete = Table("obsolete", metadata, Column("entry", Text, primary_key=True))
+
+# Predictions that came before their target.
+waiting = Table(
+    "waiting",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", AnyText, nullable=False),
+    Column("entry", AnyText, nullable=False, index=True),
+    Column("sequence_key", BigInteger, index=True),
+    Column("method", AnyText, nullable=False),
+    Column("version", AnyText, nullable=False),
+    Column("seated", Boolean, nullable=False),
+    *_answer(),
+)
+
+# What `update` remembers between runs. Nothing here is ever run.
+facts = Table("facts", metadata, Column("name", Text, primary_key=True), Column("value", JSON, nullable=False))
+
+# The site's learned juries, by a digest of what each was trained on.
+jury_models = Table("jury_models", metadata, Column("digest", Text, primary_key=True), Column("model", LargeBinary))
 
 # Alembic's own table, named here so that opening an up-to-date study need not import Alembic.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

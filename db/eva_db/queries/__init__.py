@@ -1,0 +1,1 @@
+"""The store's queries, a module for each subject."""
