@@ -102,7 +102,7 @@ def _bonded(acceptors: Integers, donor: int, acceptor: int) -> bool:
 @kernel
 def _find_bridges(pairs: Pairs, acceptors: Integers, stretch: Integers, directions: Integers) -> None:
     for pair in range(len(pairs)):
-        i, j = np.int64(pairs[pair, 0]), np.int64(pairs[pair, 1])
+        i, j = pairs[pair, 0], pairs[pair, 1]
         if i < 1 or j < i + 3 or j + 1 >= len(acceptors):
             continue
         if stretch[i - 1] != stretch[i + 1] or stretch[j - 1] != stretch[j + 1]:

@@ -45,7 +45,7 @@ def test_rare_residues_and_a_compressed_database_work(search, database):
 
 def test_a_compressed_database_that_is_cut_short_is_an_error(database):
     database.write_bytes(gzip.compress(fasta(family(0, 900)).encode())[:-2000])
-    with pytest.raises(EvaJuryError, match="proteins.fasta"):
+    with pytest.raises(EvaJuryError, match="my proteins"):
         profiles([LONER], database=database)
 
 

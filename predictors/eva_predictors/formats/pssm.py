@@ -38,7 +38,8 @@ class Pssm:
         body, *footers = _FOOTER.split(text[letters.end() :])
         if len(footers) > 1:
             raise fault(document, None, "holds several profiles; give each a file of its own, named after its target")
-        lines, rows = [], []
+        lines: list[int] = []
+        rows: list[list[str]] = []
         # In cells three wide, a score of -10 touches its neighbour.
         for line, row in enumerate(body.replace("-", " -").split("\n"), text.count("\n", 0, letters.end()) + 1):
             if cells := row.split(maxsplit=22):

@@ -73,7 +73,7 @@ def _alignment(opener: _Opener, e_value: float, sequence: str, stop: Event) -> l
             hit.dropped = True
         if not included:
             break
-        alignment = hits.to_msa(_AMINO, [query], [Trace.from_sequence(query)], all_consensus_cols=True)
+        alignment: Any = hits.to_msa(_AMINO, [query], [Trace.from_sequence(query)], all_consensus_cols=True)
         before, rows = len(rows), list(alignment.alignment)
         if len(rows) <= before:
             break

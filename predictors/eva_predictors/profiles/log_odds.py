@@ -60,7 +60,8 @@ def _odds(shares: Reals, observations: Reals) -> Reals:
     entropy = (smoothed * np.log(smoothed / BACKGROUND)).sum(axis=1, keepdims=True)
     mixture = np.minimum(0.0457 / np.maximum(entropy, 1e-4) ** 0.8, 1 - 1e-6)
     pseudocounts = 500 * mixture / (1 - mixture)
-    return (observations * shares / BACKGROUND + pseudocounts * (shares @ ODDS)) / (observations + pseudocounts)
+    odds: Reals = (observations * shares / BACKGROUND + pseudocounts * (shares @ ODDS)) / (observations + pseudocounts)
+    return odds
 
 
 def _scale(scores: Reals) -> float:
