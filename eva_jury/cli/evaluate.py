@@ -1,17 +1,15 @@
 """Leaderboards: from files, from the demo, and from a study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from eva_jury.cli import options as o
 from eva_jury.cli.common import open_study, predictor_settings
-from eva_jury.cli.messages import progress_bars, say
+from eva_jury.cli.messages import progress_bars
+from eva_jury.cli.report import FigureFormats, Figures, publish
 from eva_jury.cli.tables import print_evaluation
-
-if TYPE_CHECKING:
-    from eva_jury.study.evaluation import Evaluation
 
 
 def demo(
@@ -20,11 +18,12 @@ def demo(
     force: o.Force = False,
 ) -> None:
     """Run the whole job on 40 embedded chains, and write a report."""
-    from eva_jury.study.demo import CAVEAT, evaluate_demo
+    from eva_jury.study.demo import evaluate_demo
 
     with progress_bars() as progress:
-        _show(evaluate_demo(progress), format, False, out / "report.html", force)
-    say(CAVEAT)
+        evaluation = evaluate_demo(progress)
+        print_evaluation(evaluation, format)
+        publish(evaluation, out / "report.html", None, None, force)
 
 
 def evaluate(
@@ -33,6 +32,8 @@ def evaluate(
     ],
     methods: o.MethodSources = None,
     report: o.Report = None,
+    figures: Figures = None,
+    figure_format: FigureFormats = None,
     format: o.Format = o.TableFormat.table,
     per_protein: o.PerProtein = False,
     force: o.Force = False,
@@ -74,12 +75,15 @@ def evaluate(
             ignore_cutoffs=ignore_cutoffs,
             seed=seed,
         )
-        _show(evaluation, format, per_protein, report, force)
+        print_evaluation(evaluation, format, per_protein=per_protein)
+        publish(evaluation, report, figures, figure_format, force)
 
 
 def scores(
     db: o.Db = o.DEFAULT_DB,
     report: o.Report = None,
+    figures: Figures = None,
+    figure_format: FigureFormats = None,
     format: o.Format = o.TableFormat.table,
     per_protein: o.PerProtein = False,
     force: o.Force = False,
@@ -107,11 +111,5 @@ def scores(
             ignore_cutoffs=ignore_cutoffs,
             seed=seed,
         )
-        _show(evaluation, format, per_protein, report, force)
-
-
-def _show(evaluation: "Evaluation", format: o.TableFormat, per_protein: bool, report: Path | None, force: bool) -> None:
-    print_evaluation(evaluation, format, per_protein=per_protein)
-    if report:
-        evaluation.report(report, force=force)
-        say(f"Wrote {report}")
+        print_evaluation(evaluation, format, per_protein=per_protein)
+        publish(evaluation, report, figures, figure_format, force)

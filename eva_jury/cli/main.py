@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 import eva_jury
-from eva_jury.cli import compare, consensus, convert, evaluate, predict, store, train
+from eva_jury.cli import compare, consensus, convert, evaluate, predict, report, store, train
 from eva_jury.cli.messages import Messages, say
 from eva_jury.core.errors import EvaJuryError
 
@@ -23,6 +23,7 @@ FROM_FILES: list[Callable[..., None]] = [
 ON_A_STUDY: list[Callable[..., None]] = [
     store.run,
     evaluate.scores,
+    report.report,
     compare.compare,
     compare.which_jury,
     store.list_,

@@ -17,7 +17,7 @@ from eva_jury.study import weaknesses
 from eva_jury.study.evaluation import Evaluation
 from eva_jury.study.field import Field
 from eva_jury.study.lineup import BEST_PER_PROTEIN, RULES
-from eva_jury.study.sources import PathName
+from eva_jury.study.sources import PathName, listed
 
 WORST_SHOWN = 10
 
@@ -117,6 +117,14 @@ class Comparison:
         from eva_jury.study.reporting import write_comparison
 
         write_comparison(self, Path(path), force=force)
+
+    def save_figures(
+        self, folder: PathName, formats: str | Sequence[str] = "svg", *, force: bool = False
+    ) -> list[Path]:
+        from eva_jury.study.reporting import comparison_page
+        from eva_reports.export import export
+
+        return export(comparison_page(self), Path(folder), listed(formats), force=force)
 
     def _repr_html_(self) -> str:
         from eva_jury.study.reporting import comparison_html

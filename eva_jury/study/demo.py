@@ -12,4 +12,6 @@ CAVEAT = "These chains are old, and the methods may have been trained on them: t
 
 def evaluate_demo(progress: Progress = silent) -> Evaluation:
     methods = [*(str(FOLDER / name) for name in ("psipred", "sspro", "reprof")), "crn-single"]
-    return evaluate(FOLDER / "structures", methods, ignore_cutoffs=True, progress=progress)
+    evaluation = evaluate(FOLDER / "structures", methods, ignore_cutoffs=True, progress=progress)
+    evaluation.notes.append(CAVEAT)
+    return evaluation

@@ -100,7 +100,7 @@ class Evaluation:
         """Who leads, by how much, and whether a jury does better."""
         return verdict.verdict(self.leaderboard, self.pairwise)
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         """What a reader must know to take the leaderboard rightly."""
         return verdict.notes(self.leaderboard, self.proteins)
@@ -117,11 +117,13 @@ class Evaluation:
 
         write_report(self, Path(path), force=force)
 
-    def save_figures(self, folder: PathName, formats: str | Sequence[str] = "svg", *, force: bool = False) -> list[Path]:
+    def save_figures(
+        self, folder: PathName, formats: str | Sequence[str] = "svg", *, force: bool = False
+    ) -> list[Path]:
         """Write the report's figures as svg, pdf or png, its tables as Markdown and LaTeX, and the TSV of each."""
-        from eva_jury.study.reporting import export_figures
+        from eva_reports.export import export
 
-        return export_figures(self, Path(folder), listed(formats), force=force)
+        return export(self.page, Path(folder), listed(formats), force=force)
 
     @property
     def figures(self) -> dict[str, "Figure"]:

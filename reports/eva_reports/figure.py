@@ -12,8 +12,6 @@ from eva_jury.core.errors import InputError
 from eva_reports.glossary import shown
 from eva_reports.theme import CONFIG, DATASET
 
-IMAGE_FORMATS = ("svg", "pdf", "png")
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Figure:
@@ -41,23 +39,20 @@ class Figure:
 
     def image(self, format: str = "svg") -> bytes:
         """The figure as `svg`, `pdf` or `png`. No browser is needed."""
-        check_format(format)
-        if format == "svg":
-            return vl_convert.vegalite_to_svg(self.spec()).encode()
-        if format == "pdf":
-            return vl_convert.vegalite_to_pdf(self.spec())
-        return vl_convert.vegalite_to_png(self.spec(), ppi=300)
+        match format.lower():
+            case "svg":
+                return vl_convert.vegalite_to_svg(self.spec()).encode()
+            case "pdf":
+                return vl_convert.vegalite_to_pdf(self.spec())
+            case "png":
+                return vl_convert.vegalite_to_png(self.spec(), ppi=300)
+        raise InputError(f"unknown figure format {format!r}; choose from svg, pdf, png")
 
     def _repr_svg_(self) -> str:
         return self.image().decode()
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}: {self.title}>"
-
-
-def check_format(format: str) -> None:
-    if format not in IMAGE_FORMATS:
-        raise InputError(f"unknown figure format {format!r}; choose from {', '.join(IMAGE_FORMATS)}")
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:

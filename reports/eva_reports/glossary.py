@@ -10,21 +10,29 @@ class Term(NamedTuple):
     heading: str
     definition: str = ""
     style: str = ".1f"  # of a float, as in format(); whole numbers and text are shown as they are
+    family: str = ""  # columns that share a definition are defined once, under this name
 
 
 _FINE, _SIGNED = ".3f", "+.2f"
-_COR = "Pearson's correlation of predicted and observed {}, as a mean over proteins."
-_DEVA = "RMS error of {} over its observed standard deviation, as a mean over proteins; lower is better."
-_Q2 = "percentage of residues rightly put above or below their amino acid's mean {}."
-_CONTACTS = {"cn": "contact number", "rwco": "residue-wise contact order"}
-_STATES = {"h": "helix", "e": "strand", "c": "coil"}
+_BY_STATE = {
+    "mcc": Term("MCC", "Matthews correlation for helix (H), strand (E) or coil (C), over pooled residues.", _FINE),
+    "q_obs": Term("Q%obs", "percentage of the residues observed in a state that are predicted in it (recall)."),
+    "q_prd": Term("Q%prd", "percentage of the residues predicted in a state that are right (precision)."),
+    "sov": Term("SOV", "SOV99 of one state's segments; mean over the proteins that have any."),
+    "content_error": Term("Content", "error in a protein's share of helix (H) or strand (E), in points."),
+}
+_OF_CONTACTS = {
+    "cor": Term("Cor", "Pearson's correlation of predicted and observed values; mean over proteins.", _FINE),
+    "deva": Term("DevA", "RMS error over the observed standard deviation, lower is better; mean over proteins.", _FINE),
+    "q2": Term("Q2", "percentage of residues rightly put above or below their amino acid's mean."),
+}
 
 TERMS = {
     "id": Term("Protein"),
     "rank": Term("Rank", "shared with the leader of a group unless a paired bootstrap tells the two apart (5%, Holm)."),
     "eva_rank": Term("EVA rank", "by EVA's looser rule: a gap of one standard error of the mean."),
     "n": Term("n", "number of proteins."),
-    "q3": Term("Q3", "percentage of residues in the right state of three, per protein; a set's is their mean."),
+    "q3": Term("Q3", "percentage of a protein's residues in the right state; mean over proteins."),
     "q3_low": Term("95% from"),
     "q3_high": Term("95% to"),
     "margin": Term("±95%", "half the width of the bootstrap interval of Q3."),
@@ -62,40 +70,34 @@ TERMS = {
     "share": Term("Share (%)"),
     "share_observed": Term("Observed share (%)"),
     "accuracy": Term("Accuracy", "percentage of those residues that are in the right state, pooled over proteins."),
-    "reliability": Term("Reliability", "a method's own index from 0 to 1, else the gap between its two best probabilities.", ".2f"),
+    "reliability": Term("Reliability", "a method's own index, else the gap between its top probabilities.", ".2f"),
     "probability": Term("Probability", "what the method gives the state that it predicts.", ".2f"),
     "ece": Term("ECE", "expected calibration error: mean gap between probability and share right, in ten bins.", _FINE),
     "accuracy_half": Term("Best half", "percentage right among the half of the residues that it rates highest."),
     "accuracy_tenth": Term("Best tenth", "the same among the highest tenth."),
     "info_obs": Term("Information", "mutual information over the entropy of the observed states, from 0 to 1.", _FINE),
-    "content_error_h": Term("Content H", "error in a protein's helix content, in points."),
-    "content_error_e": Term("Content E", "the same for strand."),
     "class_agreement": Term("Class", "percentage of proteins put in the right structural class by content."),
     "bin_low": Term("Above", style="g"),
     "bin_high": Term("Up to", style="g"),
-}  # fmt: skip
-for _code, _state in _STATES.items():
-    _letter = _code.upper()
-    TERMS |= {
-        f"mcc_{_code}": Term(f"MCC {_letter}", f"Matthews correlation for {_state}, over pooled residues.", _FINE),
-        f"q_obs_{_code}": Term(f"Q%obs {_letter}", f"percentage of observed {_state} that is predicted so (recall)."),
-        f"q_prd_{_code}": Term(f"Q%prd {_letter}", f"percentage of predicted {_state} that is right (precision)."),
-        f"sov_{_code}": Term(f"SOV {_letter}", f"SOV99 of {_state} segments, as a mean over proteins that have any."),
-    }
-for _code, _name in _CONTACTS.items():
-    TERMS |= {
-        f"{_code}_cor": Term(f"{_code.upper()} Cor", _COR.format(_name), _FINE),
-        f"{_code}_deva": Term(f"{_code.upper()} DevA", _DEVA.format(_name), _FINE),
-        f"{_code}_q2": Term(f"{_code.upper()} Q2", _Q2.format(_name)),
-    }
+}
+TERMS |= {
+    f"{name}_{state.lower()}": each._replace(heading=f"{each.heading} {state}", family=each.heading)
+    for name, each in _BY_STATE.items()
+    for state in "HEC"
+}
+TERMS |= {
+    f"{kind.lower()}_{name}": each._replace(heading=f"{kind} {each.heading}", family=each.heading)
+    for name, each in _OF_CONTACTS.items()
+    for kind in ("CN", "RWCO")
+}
 
 
 def term(column: str) -> Term:
     return TERMS.get(column) or Term(column.replace("_", " ").capitalize())
 
 
-def definitions(columns: Iterable[str]) -> list[Term]:
-    return [each for each in map(term, columns) if each.definition]
+def definitions(columns: Iterable[str]) -> dict[str, str]:
+    return {each.family or each.heading: each.definition for each in map(term, columns) if each.definition}
 
 
 def shown(value: Any, column: str) -> str:

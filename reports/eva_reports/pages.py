@@ -11,6 +11,7 @@ import vl_convert
 from markupsafe import Markup
 
 from eva_jury.core.atomic import atomic_write, write_output
+from eva_jury.core.errors import InputError
 from eva_reports.glossary import definitions, shown, term
 from eva_reports.packing import packed_json
 from eva_reports.parts import Page
@@ -21,6 +22,8 @@ _FOLDER = Path(__file__).parent
 
 
 def write_page(page: Page, path: Path, *, force: bool = False) -> None:
+    if path.suffix.lower() in (".pdf", ".png", ".svg", ".md", ".tex", ".tsv"):
+        raise InputError(f"{path}: this page is HTML; --figures DIR exports figures and tables in other formats")
     chunks = environment().get_template("page.html").generate(page=page, version=version("eva-jury"))
     write_output(path, (chunk.encode(errors="replace") for chunk in chunks), force=force, signature=SIGNATURE)
 
@@ -50,7 +53,7 @@ def asset(name: str) -> Markup:
 
 
 def vega() -> Markup:
-    """The script that draws charts. Making it takes seconds, so it is kept in the user's cache if that can be written."""
+    """The script that draws charts. Making it takes seconds, so the user's cache keeps it, if that is writable."""
     kept = platformdirs.user_cache_path("eva-jury") / f"vega-{version('vl-convert-python')}.js"
     with suppress(OSError):
         return Markup(kept.read_text(encoding="utf-8"))

@@ -12,7 +12,7 @@ from eva_reports.glossary import term
 
 DATASET = "rows"
 ROWS = alt.Chart(alt.NamedData(DATASET))
-GUIDE = alt.Chart(alt.InlineData([{}]))  # one empty row, for a line that is no data
+GUIDE = alt.Chart(alt.sequence(0, 1))  # one row, for a line that is no data
 
 INK, GREY, PALE = "#1c2430", "#7b8594", "#e6e9ee"
 BLUE, ORANGE, VERMILION = "#0072b2", "#e69f00", "#d55e00"

@@ -44,7 +44,7 @@ class Tracks:
         curves |= {f"votes {k}": _levels(share, _LEVELS) for k, share in enumerate([] if votes is None else votes)}
         peaks = {}
         for name in _CONTACTS:
-            given = _given(tracks, name)
+            given = _distinct(_given(tracks, name))
             if any(key != "observed" for key, _ in given):
                 peak = np.ceil(np.fmax.reduce([np.fmax.reduceat(values, panel.offsets[:-1]) for _, values in given]))
                 peaks[name] = np.fmax(peak, 1).tolist()
@@ -80,6 +80,11 @@ def column(
 
 def _given(tracks: Mapping[str, Track], name: str) -> list[tuple[str, Floats]]:
     return [(key, values) for key, track in tracks.items() if (values := getattr(track, name)) is not None]
+
+
+def _distinct(curves: list[tuple[str, Floats]]) -> list[tuple[str, Floats]]:
+    """Less those that a later one repeats, as a jury's repeats its only member's. Juries come first."""
+    return [*{values.tobytes(): (key, values) for key, values in curves}.values()]
 
 
 def _levels(shares: NDArray[Any], top: int) -> bytes:

@@ -78,7 +78,7 @@ def _numeric(part: Table) -> list[bool]:
 
 
 def _legend(part: Table) -> str:
-    defined = [f"{each.heading}: {each.definition}" for each in definitions(part.table.columns)]
+    defined = [f"{name}: {meaning}" for name, meaning in definitions(part.table.columns).items()]
     return " ".join([part.caption, *(f"({mark}) {words}" for mark, words in part.footnotes.items()), *defined])
 
 

@@ -17,6 +17,10 @@ _TESTS = ["other", "q3_other", "difference", "low", "high", "p", "wins", "ties",
 
 
 def write_comparison(comparison: Comparison, path: Path, *, force: bool = False) -> None:
+    write_page(comparison_page(comparison), path, force=force)
+
+
+def comparison_page(comparison: Comparison) -> Page:
     view = View(comparison.evaluation)
     board = ranking.leaderboard(view, best_three=False)
     sections = [
@@ -27,7 +31,7 @@ def write_comparison(comparison: Comparison, path: Path, *, force: bool = False)
         provenance.left_out(view),
         provenance.methods(view),
     ]
-    write_page(_page(comparison, sections), path, force=force)
+    return _page(comparison, sections)
 
 
 def comparison_html(comparison: Comparison) -> str:
@@ -70,11 +74,7 @@ def _standing(comparison: Comparison, view: View) -> Section:
         ),
         figures.head_to_head(points, name, rival),
     ]
-    words = (
-        f"{comparison.jury} never contains {name}; {comparison.jury_with} does."
-        if comparison.jury_with and comparison.jury
-        else ""
-    )
+    words = f"The jury that it is measured against, {comparison.jury}, does not contain it." if comparison.jury else ""
     return Section("standing", "How it stands", words, parts)
 
 

@@ -16,16 +16,16 @@ from eva_jury.study.consensus import Consensus, ProteinConsensus
 from eva_jury.study.reporting.provenance import listing
 from eva_jury.study.sources import batched
 from eva_reports.pages import write_page
-from eva_reports.parts import Facts, Page, Proteins, Section
+from eva_reports.parts import Lines, Page, Proteins, Section
 from eva_reports.tracks import Tracks, column
 
 _SHARES = ("helix_share", "strand_share", "disputed_share")
-_GUIDE = {
-    "Votes": "The share of the methods that name each state, in its colour.",
-    "Disputed": "At least one method names another state than the jury.",
-    "Agreement": "The winning share of the jury's vote. It is no confidence: methods often agree and are wrong together.",
-    "Own reliability": "What a method says of itself. The scales of two methods cannot be compared.",
-}
+_GUIDE = (
+    "Votes are the share of the methods that name each state, in that state's colour.",
+    "A residue is disputed where at least one method names another state than the jury.",
+    "Agreement is the winning share of a jury's vote. It is no confidence: the methods can all be wrong together.",
+    "Own reliability is what a method says of itself. The scales of two methods cannot be compared.",
+)
 
 
 def write_consensus(consensus: Consensus, path: Path, *, force: bool = False) -> None:
@@ -41,7 +41,7 @@ def write_consensus(consensus: Consensus, path: Path, *, force: bool = False) ->
     )
     sections = [
         Section("proteins", "Prediction", "", [Proteins(columns, tracks.packed(), _SHARES, inline=True)]),
-        Section("guide", "How to read it", "", [Facts("", _GUIDE)]),
+        Section("guide", "How to read it", "", [Lines("", _GUIDE)]),
         Section("left-out", "Left out", "", listing("Problems with the input", consensus.problems)),
     ]
     write_page(Page("Consensus prediction", verdict, sections), path, force=force)

@@ -24,7 +24,8 @@ _CITATIONS = {
     "Matthews": "Matthews BW (1975). Comparison of the predicted and observed secondary structure of T4 phage "
     "lysozyme. Biochim Biophys Acta 405:442–451.",
     "Holm": "Holm S (1979). A simple sequentially rejective multiple test procedure. Scand J Stat 6:65–70.",
-    "Kabsch": "Kabsch W, Sander C (1983). Dictionary of protein secondary structure. Biopolymers 22:2577–2637.",
+    "Kabsch": "Kabsch W, Sander C (1983). Dictionary of protein secondary structure: pattern recognition of "
+    "hydrogen-bonded and geometrical features. Biopolymers 22:2577–2637.",
     "Kinjo": "Kinjo AR, Nishikawa K (2005). Predicting secondary structures, contact numbers, and residue-wise "
     "contact orders of native protein structures from amino acid sequences using critical random networks. "
     "Biophysics 1:67–74.",
@@ -37,7 +38,7 @@ def left_out(view: View) -> Section:
     lines = [f"{id}: {REASONS[reason]}" + (f" ({detail})" if detail else "") for id, reason, detail in omitted]
     parts = listing("Proteins not ranked", lines) + listing("Problems with the input", view.evaluation.problems)
     return Section(
-        "left-out", "Left out", "", parts or [Lines("Nothing", ["Every solved protein and every file counts."])]
+        "left-out", "Left out", "", parts or [Lines("", ["Nothing: every solved protein and every file counts."])]
     )
 
 
@@ -112,7 +113,10 @@ def _reduction(view: View) -> str:
         return "Observed structures were given in three states."
     helix, strand = (_joined([*letters]) for letters in REDUCTIONS[name])
     rest = "; some chains were given in three states" if reduction != name else ""
-    return f"Of DSSP's states (Kabsch and Sander 1983), {helix} counted as helix, {strand} as strand, and the rest as coil{rest}."
+    return (
+        f"Of DSSP's states (Kabsch and Sander 1983), {helix} counted as helix, {strand} as strand, "
+        f"and the rest as coil{rest}."
+    )
 
 
 def _joined(words: Sequence[str]) -> str:

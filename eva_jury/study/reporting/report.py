@@ -1,19 +1,15 @@
 """The main report, and the files that can be made of it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from eva_jury.core.errors import InputError
 from eva_jury.study.evaluation import Evaluation
 from eva_jury.study.reporting import contacts, errors, groups, juries, proteins, provenance, ranking, reliability
 from eva_jury.study.reporting.view import View
 from eva_reports import typeset
-from eva_reports.export import export
-from eva_reports.figure import IMAGE_FORMATS, check_format
 from eva_reports.pages import notebook_html, write_page
 from eva_reports.parts import Page
 
-TITLE = "Evaluation of structure predictors"
+TITLE = "Secondary-structure predictors, judged"
 
 
 def report_page(evaluation: Evaluation) -> Page:
@@ -42,17 +38,7 @@ def evaluation_html(evaluation: Evaluation) -> str:
 
 def write_report(evaluation: Evaluation, path: Path, *, force: bool = False) -> None:
     """The page or, to a name that ends in .md or .tex, the leaderboard alone."""
-    suffix = path.suffix.lower()
-    if suffix[1:] in IMAGE_FORMATS:
-        raise InputError(f"{path}: a report is .html, .md or .tex; --figures DIR writes the figures as {suffix[1:]}")
-    if suffix in typeset.STYLES:
+    if path.suffix.lower() in typeset.STYLES:
         typeset.write_table(ranking.leaderboard(View(evaluation)), path, force=force)
     else:
         write_page(evaluation.page, path, force=force)
-
-
-def export_figures(evaluation: Evaluation, folder: Path, formats: Sequence[str], *, force: bool = False) -> list[Path]:
-    formats = [format.lower() for format in formats]
-    for format in formats:
-        check_format(format)
-    return export(evaluation.page, folder, formats, force=force)

@@ -170,6 +170,22 @@ function sheet(width, height, ...children) {
   return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, ...font }, ...children);
 }
 
+/** Lights the column under the pointer, and names its residue. */
+function withCursor(drawing, margin, residues, from) {
+  const { width, height } = drawing.viewBox.baseVal;
+  const name = svg("title", {});
+  const cursor = svg("rect", { class: "cursor", x: margin, width: CELL, height, fill: "none" }, name);
+  drawing.append(cursor);
+  drawing.onpointermove = ({ clientX }) => {
+    const bounds = drawing.getBoundingClientRect();
+    const i = Math.floor((((clientX - bounds.left) * width) / bounds.width - margin) / CELL);
+    if (i < 0 || i >= residues.length) return;
+    cursor.setAttribute("x", margin + i * CELL);
+    name.textContent = `${String.fromCharCode(residues[i])}${from + i + 1}`;
+  };
+  return drawing;
+}
+
 /** A key, then a sheet for each stretch of the chain that fits the width. `scores` has text by a row's name. */
 function drawTracks(tracks, layers, scores, width) {
   const { lanes, key } = lanesOf(tracks, layers, scores);
@@ -201,7 +217,7 @@ function drawTracks(tracks, layers, scores, width) {
       y += lane.height;
     }
     if (!from && scores.size) parts.push(svg("text", { x: margin - 8, y: 22, "text-anchor": "end", fill: MUTED }, "Q3"));
-    sheets.push(sheet(margin + across * CELL, height, ...parts));
+    sheets.push(withCursor(sheet(margin + across * CELL, height, ...parts), margin, layers.sequence.subarray(from, to), from));
   }
   return sheets;
 }

@@ -26,15 +26,15 @@ def confusion(table: pd.DataFrame) -> Figure:
 def segment_lengths(table: pd.DataFrame, cast: Cast) -> Figure:
     """state, method, length, share, and the observed share in share_observed."""
     longest = int(table["length"].max())
-    x = alt.X("length:Q", title=f"Length (residues; {longest} or more last)", scale=alt.Scale(nice=False, zero=True))
+    x = alt.X("length:Q", title="Length (residues)", scale=alt.Scale(nice=False, zero=True))
     observed = (
         ROWS.transform_aggregate(share="max(share_observed)", groupby=["length"])
         .mark_area(interpolate="step", color=PALE, line={"color": "#b9c0ca", "strokeWidth": 1})
         .encode(x, alt.Y("share:Q", title="Segments (%)"))
     )
     predicted = ROWS.mark_line(strokeWidth=1.5).encode(x, alt.Y("share:Q"), tooltip=tips(table), **cast.looks(table))
-    drawing = panels((observed + predicted).properties(width=265, height=190), table, "state", across=3)
-    caption = "The grey area is the observed structure. A peak at length 1 is a method that breaks segments up."
+    drawing = panels((observed + predicted).properties(width=300, height=190), table, "state", across=3)
+    caption = f"The grey area is the observed structure. Segments of more than {longest} residues count as {longest}."
     return Figure("segment-lengths", "Segment lengths", caption, table, drawing, wide=True)
 
 
@@ -48,7 +48,9 @@ def histograms(table: pd.DataFrame, score: str) -> Figure:
         tooltip=tips(table.drop(columns="mean")),
     )
     mean = ROWS.mark_rule(color=INK, strokeDash=[3, 2]).encode(x="max(mean):Q")
-    drawing = panels((bars + mean).properties(width=150, height=96), table, "method", across=_across(table, 5))
+    several = table["method"].nunique() > 1
+    size = {"width": 160, "height": 96} if several else {"width": 360, "height": 180}
+    drawing = panels((bars + mean).properties(**size), table, "method", across=_across(table, 5))
     name, caption = f"{score.replace('_', '-')}-histograms", "The dashed line is the mean."
     drawing = drawing.resolve_axis(x="independent")
     return Figure(name, f"{heading} by protein", caption, table, drawing, (score,), table["method"].nunique() > 2)

@@ -10,7 +10,7 @@ from eva_reports.theme import BLUE, INK, ORANGE, ROWS, WIDTH, diagonal, tips, ze
 def per_protein(table: pd.DataFrame, jury: str) -> Figure:
     """id, jury, average, best, best_member."""
     floor = min(10 * (table[["jury", "average"]].to_numpy().min() // 10), 90)
-    scale, series = alt.Scale(domain=[floor, 100]), ["members' average", "best member"]
+    scale, series = alt.Scale(domain=[floor, 100], zero=False), ["members' average", "best member"]
     points = (
         ROWS.transform_fold(["average", "best"])
         .transform_calculate(series=alt.expr.if_(alt.datum.key == "best", series[1], series[0]))

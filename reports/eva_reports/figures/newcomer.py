@@ -11,7 +11,7 @@ from eva_reports.theme import BLUE, INK, ROWS, VERMILION, WIDTH, diagonal, in_or
 def head_to_head(table: pd.DataFrame, name: str, rival: str) -> Figure:
     """id, q3, q3_other."""
     floor = min(10 * (table[["q3", "q3_other"]].to_numpy().min() // 10), 90)
-    scale = alt.Scale(domain=[floor, 100])
+    scale = alt.Scale(domain=[floor, 100], zero=False)
     points = ROWS.mark_point(size=dot_size(table), filled=True, fillOpacity=0.7, color=BLUE, cursor="pointer").encode(
         alt.X("q3_other:Q", scale=scale, title=f"Q3 of {rival} (%)"),
         alt.Y("q3:Q", scale=scale, title=f"Q3 of {name} (%)"),

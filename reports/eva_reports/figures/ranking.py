@@ -70,7 +70,7 @@ def differences(name: str, title: str, caption: str, table: pd.DataFrame, *, lab
     colour = alt.when(alt.datum.difference >= 0).then(alt.value(BLUE)).otherwise(alt.value(VERMILION))
     x = alt.X("difference:Q", title=axis, scale=alt.Scale(padding=12))
     dots = base.mark_point(filled=True, size=80).encode(x, color=colour)
-    drawing = (zero_line() + bars + dots).properties(width=300, height=alt.Step(ROW))
+    drawing = (zero_line() + bars + dots).properties(width=300, height=alt.Step(1.4 * ROW))
     return Figure(name, title, caption, table, drawing, ("difference",))
 
 
