@@ -158,6 +158,7 @@ items = Table(
     Column("name", Text, primary_key=True),
     Column("stamp", Text, nullable=False),  # a quick sign of change
     Column("digest", Text, nullable=False),  # a sure one
+    Column("records", LargeBinary, nullable=False),  # a short digest of each, to tell which of them are new
     Column("tries", Integer, nullable=False),  # in vain
     Column("tried_at", DateTime, nullable=False),
 )
@@ -182,10 +183,7 @@ rejections = Table(
     Column("day", Date),  # as in `arrivals`
     Column("reason", Text, nullable=False),
     Column("detail", AnyText, nullable=False),
-    Column("sequence_key", BigInteger),
 )
-
-obsolete = Table("obsolete", metadata, Column("entry", Text, primary_key=True))
 
 # Predictions that came before their target.
 waiting = Table(

@@ -25,7 +25,10 @@ Matcher = Callable[[Store, Sequence[Query]], list[list[Match]]]
 
 @dataclass(slots=True)
 class PredictionImport:
-    """Takes batches, then `finish`. Those whose id finds no target wait in `spool`, so that an id always wins."""
+    """Takes batches, then `finish`. Those whose id finds no target wait in `spool`, so that an id always wins.
+
+    `revise` overwrites only where the target is unsolved. A blind prediction of a solved target is never overwritten.
+    """
 
     store: Store
     outcome: Outcome
@@ -33,19 +36,20 @@ class PredictionImport:
     overwrite: bool = False
     version: str | None = None
     cutoff: date | None = None
+    revise: bool = False
     _keys: dict[tuple[str, str], int] = field(default_factory=dict)
     _served: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # targets, by method
     _inexact: list[str] = field(default_factory=list)
 
     def add(self, predictions: Sequence[Prediction]) -> None:
-        for waiting in self._take(predictions, matching.by_id):
+        for waiting in self.take(predictions, matching.by_id):
             pickle.dump(waiting, self.spool)
 
     def finish(self) -> None:
         strangers = []
         for batch in batched(self._waiting(), BATCH):
-            strangers += self._take(self._take(batch, matching.by_id), matching.by_sequence)
-        for prediction in self._take(strangers, matching.by_alignment):
+            strangers += self.take(self.take(batch, matching.by_id), matching.by_sequence)
+        for prediction in self.take(strangers, matching.by_alignment):
             self.outcome.problems.append(refusal(prediction, matching.why_unmatched(self.store, Query.of(prediction))))
         if self._inexact:
             examples = ", ".join(self._inexact[:3]) + (", ..." if len(self._inexact) > 3 else "")
@@ -61,7 +65,7 @@ class PredictionImport:
         while self.spool.tell() < end:
             yield pickle.load(self.spool)  # our own unnamed temporary file
 
-    def _take(self, predictions: Sequence[Prediction], matcher: Matcher) -> list[Prediction]:
+    def take(self, predictions: Sequence[Prediction], matcher: Matcher) -> list[Prediction]:
         """Store those that match, and return the rest."""
         found = matcher(self.store, [Query.of(each) for each in predictions]) if predictions else []
         matched = [(each, matches) for each, matches in zip(predictions, found, strict=True) if matches]
@@ -84,11 +88,16 @@ class PredictionImport:
             for pair, match in zip(pairs, matches, strict=True):
                 offers[pair] = pair, _placed(prediction, match), match.target
         same = dict(zip(offers, self.store.same_as_stored([*offers.values()]), strict=True))
+        differing = {pair: offers[pair][2] for pair in offers if same[pair] is False}
+        blind = self.store.blind_pairs({key for key, _ in differing})
+        replaceable = {
+            pair
+            for pair, target in differing.items()
+            if pair not in blind and (self.overwrite or (self.revise and target.observed is None))
+        }
         written: list[Pair] = []
         for prediction, matches, pairs in now:
-            free = [
-                same[p] is None or (not same[p] and self.overwrite and p[0] not in self._served[p[1]]) for p in pairs
-            ]
+            free = [same[p] is None or (p in replaceable and p[0] not in self._served[p[1]]) for p in pairs]
             written += compress(pairs, free)
             self._inexact += [
                 f"{prediction.target} to {m.target.id}" for m in compress(matches, free) if m.fit.substitutions
@@ -98,6 +107,7 @@ class PredictionImport:
                 advice = (
                     "is this another method, or another version?" if twice else f"{REPLACE_HINT}, --version keeps both"
                 )
+                advice = "it was made blind, and is never replaced" if pairs[0] in blind else advice
                 problem = f"{matches[0].target.id} already has a different prediction by this method; {advice}"
                 self.outcome.problems.append(refusal(prediction, problem))
             for pair in pairs:

@@ -42,11 +42,11 @@ class Queries:
         if rows:
             self._execute(table.insert(), rows)
 
-    def _delete(self, table: Table, keys: Collection[Sequence[Any]]) -> None:
-        """Each of `keys` holds the values of a row's primary key."""
+    def _delete(self, table: Table, keys: Collection[Sequence[Any]], columns: Sequence[str] = ()) -> None:
+        """Each of `keys` holds a row's values of `columns`, or else of the primary key."""
         if keys:
-            names = [f"key_{column.name}" for column in table.primary_key]
-            this = (column == bindparam(name) for column, name in zip(table.primary_key, names, strict=True))
+            names = columns or [column.name for column in table.primary_key]
+            this = (table.c[name] == bindparam(name) for name in names)
             self._execute(table.delete().where(*this), [dict(zip(names, key, strict=True)) for key in keys])
 
     def _put(self, table: Table, rows: Sequence[Row]) -> None:

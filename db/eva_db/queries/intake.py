@@ -11,9 +11,11 @@ from eva_db import schema
 from eva_db.packing import chain_row, prediction_of, provenance_row, residues_row, sequence_key, target_of
 from eva_db.queries.base import Queries, Tries, chunks
 from eva_db.queries.targets import LIVE
-from eva_db.schema import arrivals, facts, items, obsolete, problems, rejections, targets, waiting
+from eva_db.schema import arrivals, facts, items, problems, rejections, targets, waiting
 from eva_jury.core.ids import entry_and_chain
 from eva_jury.core.records import Method, Prediction, Target
+
+_WAITING_KEY = ("entry", "name", "method", "version", "source_name")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class Item:
 
     stamp: str = ""
     digest: str = ""
+    records: bytes = b""
     tries: Tries | None = None
 
 
@@ -42,7 +45,6 @@ class Rejection(NamedTuple):
     day: date | None
     reason: str
     detail: str
-    sequence_key: int | None = None
 
 
 class IntakeQueries(Queries):
@@ -50,13 +52,13 @@ class IntakeQueries(Queries):
         """Those whose names start so, by the rest of their names."""
         rows = self._execute(select(items).where(items.c.name.startswith(prefix, autoescape=True)))
         return {
-            row.name[len(prefix) :]: Item(row.stamp, row.digest, Tries(row.tries, row.tried_at) if row.tries else None)
-            for row in rows
+            name[len(prefix) :]: Item(stamp, digest, records, Tries(tries, last) if tries else None)
+            for name, stamp, digest, records, tries, last in rows
         }
 
     def set_items(self, prefix: str, changed: Mapping[str, Item]) -> None:
         rows = [
-            {"name": prefix + name, "stamp": item.stamp, "digest": item.digest}
+            {"name": prefix + name, "stamp": item.stamp, "digest": item.digest, "records": item.records}
             | {"tries": item.tries.count if item.tries else 0, "tried_at": item.tries.last if item.tries else self.now}
             for name, item in changed.items()
         ]
@@ -87,8 +89,8 @@ class IntakeQueries(Queries):
 
     def add_rejections(self, new: Sequence[Rejection]) -> None:
         rows = [
-            {"name": each.id, "entry": entry_and_chain(each.id)[0], "day": each.day, "reason": each.reason}
-            | {"detail": each.detail, "sequence_key": each.sequence_key}
+            {"name": each.id, "entry": entry_and_chain(each.id)[0], "day": each.day}
+            | {"reason": each.reason, "detail": each.detail}
             for each in new
         ]
         self._put(rejections, rows)
@@ -96,15 +98,8 @@ class IntakeQueries(Queries):
     def remove_rejections(self, names: Collection[str]) -> None:
         self._delete(rejections, [(name,) for name in names])
 
-    def add_obsolete(self, entries: Collection[str]) -> None:
-        self._put(obsolete, [{"entry": entry} for entry in entries])
-
-    def obsolete_keys(self) -> list[int]:
-        """The targets of obsolete entries that are not withdrawn yet."""
-        query = select(targets.c.id).where(LIVE, targets.c.entry.in_(select(obsolete.c.entry)))
-        return list(self._execute(query.order_by(targets.c.id)).scalars())
-
     def add_waiting(self, early: Sequence[Prediction]) -> None:
+        """Each takes the place of any that its method gave for the same id, in the same file."""
         rows = [
             {"name": each.target, "entry": entry_and_chain(each.target)[0], "sequence": each.sequence}
             | {"sequence_key": each.sequence and sequence_key(each.sequence), "added_at": self.now}
@@ -113,6 +108,7 @@ class IntakeQueries(Queries):
             | provenance_row(each)
             for each in early
         ]
+        self._delete(waiting, [[row[name] for name in _WAITING_KEY] for row in rows], _WAITING_KEY)
         self._insert(waiting, rows)
 
     def take_waiting(self, chains: Collection[Target]) -> dict[datetime, list[Prediction]]:

@@ -53,7 +53,7 @@ class MethodQueries(Queries):
         return self._execute(juries.delete().where(juries.c.name == name)).rowcount > 0
 
     def jury_models(self) -> dict[str, bytes | None]:
-        return {digest: model for digest, model in self._execute(select(jury_models))}
+        return {row.digest: row.model for row in self._execute(select(jury_models))}
 
     def add_jury_model(self, digest: str, model: bytes | None) -> None:
         self._put(jury_models, [{"digest": digest, "model": model}])

@@ -52,10 +52,10 @@ class TargetQueries(Queries):
         query = query.where(targets.c.released <= until) if until else query
         return list(self._execute(query).scalars())
 
-    def target_days(self) -> dict[int, date]:
-        """The day on which each target was released; failing that, solved; failing that, added."""
+    def target_days(self, keys: Collection[int]) -> dict[int, date]:
+        """For each that is not withdrawn, the day of its release; failing that, of its solving; or of its adding."""
         query = select(targets.c.id, targets.c.released, targets.c.revealed_at, targets.c.added_at).where(LIVE)
-        rows = self._execute(query.order_by(targets.c.id))
+        rows = sorted(row for chunk in chunks(keys) for row in self._execute(query.where(targets.c.id.in_(chunk))))
         return {key: released or (revealed or added).date() for key, released, revealed, added in rows}
 
     def unsolved_sequences(self) -> dict[str, str]:
@@ -110,7 +110,7 @@ class TargetQueries(Queries):
 
     def _sequences(self, condition: ColumnElement[bool]) -> dict[str, str]:
         rows = self._execute(select(targets.c.name, targets.c.sequence).where(condition).order_by(targets.c.id))
-        return {name: sequence for name, sequence in rows}
+        return {row.name: row.sequence for row in rows}
 
     def _targets_in(
         self, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Collection[Any]

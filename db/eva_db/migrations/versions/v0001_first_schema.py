@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("records", sa.LargeBinary(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("tried_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_items")),
@@ -69,11 +70,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", "version", name=op.f("uq_methods_name")),
     )
     op.create_table(
-        "obsolete",
-        sa.Column("entry", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("entry", name=op.f("pk_obsolete")),
-    )
-    op.create_table(
         "problems",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
@@ -88,7 +84,6 @@ def upgrade() -> None:
         sa.Column("day", sa.Date(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("detail", sa.Text(), nullable=False),
-        sa.Column("sequence_key", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_rejections")),
     )
     op.create_index(op.f("ix_rejections_entry"), "rejections", ["entry"], unique=False)
