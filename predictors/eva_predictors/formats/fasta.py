@@ -25,6 +25,7 @@ from eva_predictors.plugins import Document
 _SSPRO_TITLE = re.compile(r"^(?=(?![A-Za-z]{30})[^\s>].*\n+[A-Za-z]+[ \t]*\n+[HEChec]+[ \t]*$)", re.MULTILINE)
 _BARE = re.compile(r"\s*+(?:[A-Z?-]{20,}+\s*+)(?:[A-Z?-]++\s*+)*+")
 _NUMBERS = re.compile(r"\s*\d[\d\s.,eE+-]*")
+_SHORT_STATES = re.compile(r"(?=.*[C-])[HEC-]{5,}")
 _SURE_LENGTH = 20  # no protein has so many state letters in a row by chance
 
 
@@ -92,7 +93,7 @@ def _split(entry: Entry) -> _Chain:
             fit = all(len(row) == len(sequence) and is_states(row, 0.75 if len(row) < 10 else 0.9) for row in states)
             if fit and not is_states(sequence):
                 return _Chain(entry, sequence, states, numbers)
-    cut = next((i for i, row in enumerate(rows) if _surely_states(row)), 0)
+    cut = next((i for i, row in enumerate(rows) if _surely_states(row) or _SHORT_STATES.fullmatch(row)), 0)
     if cut and not is_states("".join(packed[:cut])) and is_states("".join(rows[cut:])):  # unequal, so to be refused
         return _Chain(entry, "".join(packed[:cut]), ["".join(rows[cut:])], numbers)
     letters = "".join(packed)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from eva_jury.core.errors import FormatError
 from eva_jury.core.records import Prediction
 from eva_jury.core.states import THREE, UNKNOWN, encode
+from eva_predictors.formats import values
 from eva_predictors.formats.notes import apply_note, filled, has_note, write_note
 from eva_predictors.formats.residue_table import ResidueTable
 from eva_predictors.formats.values import fault
@@ -78,7 +79,7 @@ def _read_regular(document: Document, body: bytes) -> Prediction | None:
         document.stem,
         document.method,
         encode(letters.decode()),
-        sequence=body[5 :: len(_ROW)].decode(),
+        sequence=values.known(body[5 :: len(_ROW)].decode()),
         probabilities=fields[:, :3] / fields[:, 3:4],
         source=document.source,
     )

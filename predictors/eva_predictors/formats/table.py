@@ -150,7 +150,7 @@ class _Row:
         if is_missing(cell := self._cell(name)):
             return None
         cell = cell.strip("[] ").replace(", ", ",")
-        cells = cell.split(";") if ";" in cell else cell.split() if " " in cell else cell.split(",")
+        cells = cell.removesuffix(";").split(";") if ";" in cell else cell.split() if " " in cell else cell.split(",")
         return values.numbers(cells, gaps=True)
 
     def _reliability(self, name: str | None) -> Floats | None:
@@ -197,7 +197,7 @@ def _by_chain(sheet: Sheet, plan: Plan) -> Sheet:
         if name in letters:
             columns[name] = ["".join(_one_letter(cells[row]) for row in rows) for rows in chains]
         elif name in lists:
-            columns[name] = [";".join(cells[row].strip() for row in rows) for rows in chains]
+            columns[name] = ["".join(f"{cells[row].strip()};" for row in rows) for rows in chains]
     return Sheet(sheet.titles, columns, [sheet.lines[rows[0]] for rows in chains])
 
 

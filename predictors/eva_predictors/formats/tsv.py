@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from eva_jury.core.records import Record, Target
 from eva_jury.core.states import Floats, decode, reduce_states
 from eva_jury.core.text import escape_cell
-from eva_predictors.formats.values import id_of, lacks_sequence
+from eva_predictors.formats.values import id_of, known
 
 _ALWAYS = ("id", "sequence", "states")
 _OPTIONAL = ("states8", "reliability", "cn", "rwco", "method")
@@ -36,7 +36,7 @@ def write(records: Iterable[Record], reduction: str) -> Iterator[str]:
 def _row(record: Record, reduction: str) -> dict[str, str]:
     row = {
         "id": escape_cell(id_of(record)),
-        "sequence": "" if lacks_sequence(record) else record.sequence or "",
+        "sequence": known(record.sequence) or "",
         "cn": _list(record.cn),
         "rwco": _list(record.rwco),
     }

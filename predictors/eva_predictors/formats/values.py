@@ -140,9 +140,14 @@ def prediction(
         states, fields["from_eight"] = reduce_states(states8), True
         if fields.get("probabilities") is None and fields.get("probabilities8") is not None:
             fields["probabilities"] = reduce_probabilities(fields["probabilities8"])
-    known = sequence if sequence and sequence.strip("X") else None
     return Prediction(
-        target, method or document.method, states, sequence=known, states8=states8, source=document.source, **fields
+        target,
+        method or document.method,
+        states,
+        sequence=known(sequence),
+        states8=states8,
+        source=document.source,
+        **fields,
     )
 
 
@@ -164,7 +169,7 @@ def as_prediction(target: Target, method: str) -> Prediction:
         target.id,
         method,
         reduce_states(target.observed),
-        sequence=None if lacks_sequence(target) else target.sequence,
+        sequence=known(target.sequence),
         states8=target.observed if target.eight_state else None,
         from_eight=target.eight_state,
         cn=target.cn,
@@ -177,6 +182,6 @@ def id_of(record: Record) -> str:
     return record.id if isinstance(record, Target) else record.target
 
 
-def lacks_sequence(record: Record) -> bool:
-    """A Target must have a sequence, so one that came without has all X."""
-    return not (record.sequence or "").strip("X")
+def known(sequence: str | None) -> str | None:
+    """None for all X, which stands in for a missing sequence in a Target, and in formats that need one."""
+    return sequence if sequence and sequence.strip("X") else None

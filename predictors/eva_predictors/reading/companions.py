@@ -6,7 +6,7 @@ from functools import cached_property
 
 from eva_jury.core.errors import FormatError
 from eva_jury.core.records import Record, Target
-from eva_predictors.formats.values import id_of, lacks_sequence
+from eva_predictors.formats.values import id_of, known
 from eva_predictors.reading.documents import FileReader, Reading
 from eva_predictors.reading.files import File
 
@@ -18,7 +18,7 @@ class Companions:
         self._fastas = fastas
 
     def complete(self, reading: Reading) -> Reading:
-        if not any(not isinstance(item, FormatError) and lacks_sequence(item) for item in reading.items):
+        if all(isinstance(item, FormatError) or known(item.sequence) for item in reading.items):
             return reading
         own = _sequences(self._by_stem.get(reading.file.stem, []))
         if len(own) == 1:  # its title need not be the file's name
@@ -27,7 +27,7 @@ class Companions:
         return reading._replace(items=[self._completed(item, own) for item in reading.items])
 
     def _completed(self, item: Record | FormatError, own: dict[str, str]) -> Record | FormatError:
-        if isinstance(item, FormatError) or not lacks_sequence(item):
+        if isinstance(item, FormatError) or known(item.sequence):
             return item
         name, length = id_of(item), len(item.sequence if isinstance(item, Target) else item.states)
         sequence = own.get(name) or self._all.get(name, "")

@@ -114,6 +114,8 @@ def _holds_states(format: str) -> bool:
 
 def _parse(document: Document, format: str) -> list[Record | FormatError]:
     """At least one item. An error that the adapter raises takes the place of all."""
+    if not document.text or document.text.isspace():
+        return [fault(document, None, "is empty")]
     try:
         items = [_checked(item, document) for item in load_adapter(format).read(document)]
     except FormatError as error:
