@@ -66,12 +66,21 @@ def method_sources(
 
 
 def configured_predictors(config: PathName | None, settings: Settings) -> dict[str, Predictor]:
-    """The commands of a TOML file that the user named. No other file is ever looked for."""
+    """The commands and servers of a TOML file that the user named. No other file is ever looked for."""
     if config is None:
         return {}
-    from eva_predictors.commands import load_commands
+    from eva_predictors.commands import commands_from
+    from eva_predictors.configuration import read_configuration
 
-    return {predictor.methods[0].name: predictor for predictor in load_commands(Path(config), settings)}
+    tables = read_configuration(source := Path(config))
+    predictors = commands_from(tables.get("predictor", {}), settings, source=source)
+    if "server" in tables:
+        from eva_predictors.services.servers import servers_from
+
+        predictors += servers_from(tables["server"], source=source)
+        if twice := tables["server"].keys() & tables.get("predictor", {}).keys():
+            raise InputError(f"{source}: {min(twice)} names both a predictor and a server")
+    return {predictor.methods[0].name: predictor for predictor in predictors}
 
 
 def _distinct_names(paths: Sequence[str]) -> dict[str, str]:
