@@ -20,6 +20,10 @@ Preset = Annotated[
         "--preset", metavar="NAME", show_default="deep; single with no profiles", help="deep, single, paper or linear."
     ),
 ]
+LanguageModel = Annotated[
+    str | None,
+    Option("--language-model", metavar="NAME", help="Take features from ESM-2, as in facebook/esm2_t12_35M_UR50D."),
+]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change the preset, as in beta=0.1. Repeatable.")
 ]
@@ -43,6 +47,8 @@ def train(
     profiles: o.Profiles = None,
     out: ModelFile = None,
     preset: Preset = None,
+    language_model: LanguageModel = None,
+    weights: o.Weights = None,
     changes: Changes = None,
     folds: Folds = None,
     groups: Groups = None,
@@ -71,6 +77,8 @@ def train(
             profiles or (),
             out=out,
             preset=preset,
+            language_model=language_model,
+            weights=weights,
             parameters=parameters,
             folds=folds,
             groups=groups,

@@ -18,7 +18,7 @@ from eva_jury.core.states import UNKNOWN
 from eva_jury.core.wording import counted
 from eva_jury.study.accuracy import MEASURES, accuracy
 from eva_jury.study.files import warn
-from eva_jury.study.sources import Input, PathName
+from eva_jury.study.sources import Input, PathName, listed
 from eva_jury.study.study import Study
 from eva_predictors.crn.examples import Example, Spool
 from eva_predictors.crn.features import FEATURES
@@ -27,6 +27,7 @@ from eva_predictors.crn.folds import deal, families
 from eva_predictors.crn.model import Model
 from eva_predictors.crn.modelfile import save
 from eva_predictors.crn.recipe import PRESETS, Recipe
+from eva_predictors.plm.shipped import require_extra
 from eva_predictors.registry import predictor_names
 
 _HELD_BACK = 10  # one chain in this many calibrates a saved model, and is not learned from
@@ -58,6 +59,8 @@ def train(
     *,
     out: PathName | None = None,
     preset: str | None = None,
+    language_model: str | None = None,
+    weights: PathName | None = None,
     parameters: Mapping[str, Any] | None = None,
     folds: int | None = None,
     groups: str | None = None,
@@ -70,17 +73,32 @@ def train(
     """Save a model to `out`, cross-validate in `folds`, or both. With neither, cross-validate in five.
 
     `preset` is deep, single, paper or linear; `parameters` change its recipe. `groups` names a column of the targets
-    whose equal values stay in one fold; by default, relatives found by sequence do.
+    whose equal values stay in one fold; by default, relatives found by sequence do. `language_model` is the hub's name
+    of an ESM-2 model to take the features from, and `weights` a folder that holds it.
     """
     path = None if out is None else Path(out)
     if path:
         _check_destination(path, force)
     if folds is not None and folds < 2:
         raise InputError("cross-validation needs at least 2 folds")
+    if language_model:
+        require_extra("training on a language model")
+        if preset or listed(profiles):
+            raise InputError("a language model takes the place of --preset and --profiles; --set changes its recipe")
+    elif weights:
+        raise InputError("--weights needs --language-model, the name of the model that the folder holds")
     folds = folds or (None if path else 5)
     targets = _solved(observed, profiles, observed_format, trust_models, progress)
-    recipe = _recipe(targets, preset, parameters or {})
-    examples = Spool(_examples(targets, recipe))
+    if language_model:
+        from eva_predictors.plm.training import LANGUAGE, unlabelled_source
+
+        recipe = LANGUAGE.changed(parameters or {})
+        source, described = unlabelled_source(language_model, Path(weights) if weights else None, targets, progress)
+    else:
+        recipe = _recipe(targets, preset, parameters or {})
+        source, described = None, _examples(targets, recipe)
+    recipe = replace(recipe, eight_states=recipe.eight_states and all(target.eight_state for target in targets))
+    examples = Spool(described)
     labels = _groups(examples, groups, threads, progress)
     if (count := len(set(labels))) < (folds or 2):
         raise InputError(f"the chains form {counted(count, 'group')} of relatives, and {folds or 2} are needed")
@@ -99,7 +117,7 @@ def train(
         unseen = [examples[index] for index in sorted(held_back)]
         seen = Spool(example for index, example in enumerate(examples) if index not in held_back)
         model = fit(path.stem, seen, unseen, recipe, progress=progress, threads=threads)
-        save(model, content := io.BytesIO())
+        save(source.attached_to(model) if source else model, content := io.BytesIO())
         write_output(path, [content.getvalue()], force=force)
         tables = tables or [scored(1, model, ((each.target, model.outputs(each.features)) for each in unseen))]
     return Training(pd.concat(tables, ignore_index=True), path)
@@ -145,7 +163,7 @@ def _recipe(targets: Sequence[Target], preset: str | None, parameters: Mapping[s
     recipe = PRESETS[preset].changed(parameters)
     if recipe.features not in FEATURES:
         raise InputError(f"unknown features {recipe.features!r}; choose from {', '.join(FEATURES)}")
-    return replace(recipe, eight_states=recipe.eight_states and all(target.eight_state for target in targets))
+    return recipe
 
 
 def _examples(targets: Sequence[Target], recipe: Recipe) -> Iterator[Example]:
