@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 from eva_jury.cli import options as o
 from eva_jury.cli.common import open_study, predictor_settings
 from eva_jury.cli.messages import printable, say
+from eva_jury.cli.report import FigureFormats, Figures, publish
 from eva_jury.cli.tables import print_table
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def compare(
     observed: Observed = None,
     against: Against = None,
     report: o.Report = None,
+    figures: Figures = None,
+    figure_format: FigureFormats = None,
     format: o.Format = o.TableFormat.table,
     fail_if_worse_than: Annotated[
         list[str] | None,
@@ -66,9 +69,7 @@ def compare(
         )
         beaten_by = [name for name in fail_if_worse_than or () if comparison.is_worse_than(name)]
         _print(comparison, format)
-        if report:
-            comparison.report(report, force=force)
-            say(f"Wrote {report}")
+        publish(comparison, report, figures, figure_format, force)
     if beaten_by:
         say(f"{comparison.method} is worse than {', '.join(beaten_by)}.")
         raise Exit(WORSE)

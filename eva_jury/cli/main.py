@@ -28,6 +28,7 @@ ON_A_STUDY: list[Callable[..., None]] = [
     compare.which_jury,
     store.list_,
     store.remove,
+    store.export,
 ]
 
 app = Typer(

@@ -1,5 +1,6 @@
 """Commands that change a study, or list what it holds."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -9,7 +10,7 @@ from eva_jury.cli.common import announce, open_study, predictor_settings
 from eva_jury.cli.messages import say
 from eva_jury.cli.tables import print_table
 
-add = Typer(help="Add targets, profiles, predictions or a jury to the study.", no_args_is_help=True)
+add = Typer(help="Add targets, profiles, predictions, a jury or an export to the study.", no_args_is_help=True)
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or archives; - is standard input.")]
 Kind = Annotated[str, Argument(metavar="WHAT", help="methods, targets, juries or problems.")]
@@ -61,14 +62,39 @@ def predictions(
 def jury(
     name: Annotated[str, Argument(metavar="NAME")],
     members: Annotated[list[str], Argument(metavar="MEMBER...", help="Methods; the earliest breaks a tie.")],
-    rule: Annotated[str, Option("--jury", "--rule", metavar="RULE", help="winner, simple or weighted.")] = "weighted",
+    rule: Annotated[
+        str,
+        Option("--jury", "--rule", metavar="RULE", help="winner, simple, weighted, or learned, which is trained now."),
+    ] = "weighted",
     db: o.Db = o.DEFAULT_DB,
     replace: o.Replace = False,
+    witness: o.Witnesses = None,
+    reduction: o.Reduction = o.ReductionName.standard,
 ) -> None:
     """Keep a jury over named members; it joins the leaderboard."""
     with open_study(db) as study:
-        study.add_jury(name, members, rule=rule, replace=replace)
+        study.add_jury(name, members, rule=rule, witnesses=witness or (), reduction=reduction.value, replace=replace)
     say(f"The jury {name} is in the study.")
+
+
+@add.command()
+def study(
+    folder: Annotated[Path, Argument(metavar="DIR")], db: o.Db = o.DEFAULT_DB, replace: o.Replace = False
+) -> None:
+    """Add all that `eva-jury export` wrote."""
+    with open_study(db) as opened:
+        announce("Records", opened.add_study(folder, replace=replace))
+
+
+def export(
+    out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = Path("eva-jury-export"),
+    db: o.Db = o.DEFAULT_DB,
+    force: o.Force = False,
+) -> None:
+    """Write the whole study as plain files, which `add study` reads back."""
+    with open_study(db) as study:
+        study.export(out, force=force)
+    say(f"Wrote {out}")
 
 
 def run(

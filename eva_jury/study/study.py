@@ -4,18 +4,19 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from eva_db.database import Database
 from eva_jury.core.errors import InputError
 from eva_jury.core.progress import Progress, silent
 from eva_jury.core.records import Jury
-from eva_jury.juries.voting import VOTING_RULES
 from eva_jury.study import inventory
 from eva_jury.study.adding_targets import add_profiles
+from eva_jury.study.exporting import export_study, import_study
 from eva_jury.study.field import Field
 from eva_jury.study.importing import import_origin
-from eva_jury.study.lineup import RULES, check_name, seat
+from eva_jury.study.lineup import LEARNED, RULES, check_name, rule_in, seat
 from eva_jury.study.outcome import Outcome
 from eva_jury.study.running import run_predictor
 from eva_jury.study.sources import (
@@ -124,15 +125,36 @@ class Study:
         self._run(loaded, settings, outcome)
         return outcome
 
-    def add_jury(self, name: str, members: Sequence[str], *, rule: str = "weighted", replace: bool = False) -> None:
-        """Keep a jury over named members. It joins the leaderboard wherever they all take part."""
+    def add_jury(
+        self,
+        name: str,
+        members: Sequence[str],
+        *,
+        rule: str = "weighted",
+        witnesses: Methods = (),
+        reduction: str = "standard",
+        replace: bool = False,
+        settings: Settings | None = None,
+        config: PathName | None = None,
+    ) -> None:
+        """Keep a jury over named members. It joins the leaderboard wherever they all take part.
+
+        A learned jury is trained now, for one reduction, on all solved targets. Its witnesses join the study.
+        """
         check_name(name)
-        if rule not in VOTING_RULES:
+        if rule not in RULES:
             raise InputError(f"unknown jury rule {rule!r}; choose from {', '.join(RULES)}")
-        field, jury = Field(self.database), Jury(name, rule, tuple(members))
-        if name in (*RULES, "none", *field.methods):
+        if rule_in(name) or name in ("none", *Field(self.database).methods):
             raise InputError(f"{name} already names a method or a rule; give the jury another name")
-        seat(field, jury)
+        if witnesses and rule != LEARNED:
+            raise InputError("only a learned jury consults witnesses; add --jury learned")
+        _, called = self._with_witnesses(witnesses, settings, config, keep=True)
+        field = Field(self.database, members, witnesses=called, reduction=reduction.lower())
+        jury = Jury(name, rule, tuple(members))
+        if learned := seat(field, jury, progress=self.progress).learned:
+            from eva_jury.study.learning.juryfile import dumps
+
+            jury = Jury(name, rule, (*members, *called), dumps(learned))
         with self.database.writing() as store:
             if jury in (stored := store.juries()):
                 return
@@ -145,18 +167,27 @@ class Study:
         self,
         methods: str | Sequence[str] = (),
         *,
-        juries: str | Sequence[str] | None = None,
+        juries: PathName | Sequence[PathName] | None = None,
+        witnesses: Methods = (),
         reduction: str = "standard",
         extra: str | Collection[str] = (),
         since: date | None = None,
         until: date | None = None,
         ignore_cutoffs: bool = False,
         seed: int = 0,
+        settings: Settings | None = None,
+        config: PathName | None = None,
     ) -> "Evaluation":
-        """Score all methods, or those named, with their juries; on all solved targets, or those of a period."""
+        """Score all methods, or those named, with their juries; on all solved targets, or those of a period.
+
+        A witness is a stored method or any METHOD, which `settings` and `config` serve. The study is not changed.
+        """
         from eva_jury.study.evaluation import Evaluation
 
-        field = Field(self.database, listed(methods), reduction=reduction.lower(), since=since, until=until)
+        study, called = self._with_witnesses(witnesses, settings, config, keep=False)
+        field = Field(
+            study.database, listed(methods), witnesses=called, reduction=reduction.lower(), since=since, until=until
+        )
         wishes = None if juries is None else listed(juries)
         return Evaluation(
             field, wishes, extra=listed(extra), cutoffs=not ignore_cutoffs, seed=seed, progress=self.progress
@@ -185,6 +216,15 @@ class Study:
         )
         return Comparison(field, name, jury, cutoffs=not ignore_cutoffs, seed=seed, progress=self.progress)
 
+    def export(self, folder: PathName, *, force: bool = False) -> None:
+        """Write the whole study as plain files, which `add_study` reads back."""
+        with self.database.reading() as store:
+            export_study(store, Path(folder), self.progress, force=force)
+
+    def add_study(self, folder: PathName, *, replace: bool = False) -> Outcome:
+        with self.database.writing() as store:
+            return import_study(store, Path(folder), self.progress, overwrite=replace)
+
     def list(self, what: str = "methods") -> "pd.DataFrame":
         """A table of the study's `methods`, `targets`, `juries` or `problems`."""
         with self.database.reading() as store:
@@ -194,6 +234,13 @@ class Study:
         """Remove `methods` or `targets`, with their predictions, or `juries`. One unknown name, and none is removed."""
         with self.database.writing() as store:
             inventory.remove(store, what, listed(names))
+
+    def _with_witnesses(
+        self, witnesses: Methods, settings: Settings | None, config: PathName | None, *, keep: bool
+    ) -> tuple["Study", Sequence[str]]:
+        from eva_jury.study.learning.witnesses import call_witnesses
+
+        return call_witnesses(self, witnesses, keep=keep, format=None, settings=settings or Settings(), config=config)
 
     def _run(self, predictors: Iterable[Predictor], settings: Settings, outcome: Outcome) -> None:
         for predictor in predictors:
