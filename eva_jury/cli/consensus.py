@@ -9,6 +9,7 @@ from eva_jury.cli import options as o
 from eva_jury.cli.common import predictor_settings
 from eva_jury.cli.convert import TO_HELP, Out, emit
 from eva_jury.cli.messages import printable, progress_bars, say
+from eva_jury.core.errors import InputError
 
 if TYPE_CHECKING:
     from eva_jury.study.consensus import Consensus
@@ -23,6 +24,11 @@ def consensus(
         Argument(metavar="METHOD...", help="PATH, NAME=PATH or a predictor's name; the earliest breaks a tie."),
     ],
     jury: o.OneJury = "weighted",
+    witness: o.Witnesses = None,
+    db: Annotated[
+        str,
+        Option("--db", envvar="EVA_JURY_DB", metavar="FILE|URL", help="The study that holds a jury named by --jury."),
+    ] = o.DEFAULT_DB,
     to: Annotated[str | None, Option("--to", metavar="FORMAT", help=f"Instead of tracks: {TO_HELP}")] = None,
     out: Out = None,
     report: o.Report = None,
@@ -44,11 +50,15 @@ def consensus(
     Example: eva-jury consensus query.ss2 query.jnet crn-single --report query.html
     """
     import eva_jury
+    from eva_jury.study.lineup import rule_in
 
+    if witness and rule_in(jury):
+        raise InputError("only a learned jury consults witnesses; give a saved one with --jury")
     with progress_bars() as progress:
         result = eva_jury.consensus(
-            methods,
+            [*methods, *(witness or ())],
             jury=jury,
+            db=db,
             sequences=sequences or (),
             format=from_,
             reduction=reduction.value,
@@ -76,7 +86,8 @@ def _print_tracks(result: "Consensus") -> None:
             for each in (*protein.members.values(), verdict)
         ]
         marks = "".join("*" if disputed else " " for disputed in protein.disputed)
-        echo(style(printable(verdict.target), bold=True))
+        expected = "" if protein.expected_q3 is None else f"  expected Q3 {protein.expected_q3:.0f}"
+        echo(style(printable(verdict.target), bold=True) + expected)
         for start in range(0, len(marks), _WIDTH):
             span = slice(start, start + _WIDTH)
             echo(" " * margin + "".join(f"{at:>10}" for at in range(start + 10, start + len(marks[span]) + 1, 10)))

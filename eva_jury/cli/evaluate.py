@@ -8,7 +8,7 @@ from typer import Argument, Option
 from eva_jury.cli import options as o
 from eva_jury.cli.common import open_study, predictor_settings
 from eva_jury.cli.messages import progress_bars
-from eva_jury.cli.report import FigureFormats, Figures, publish
+from eva_jury.cli.report import FigureFormats, Figures, publish, publish_jury
 from eva_jury.cli.tables import print_evaluation
 
 
@@ -36,8 +36,10 @@ def evaluate(
     figure_format: FigureFormats = None,
     format: o.Format = o.TableFormat.table,
     per_protein: o.PerProtein = False,
+    save_jury: o.SaveJury = None,
     force: o.Force = False,
     jury: o.Juries = None,
+    witness: o.Witnesses = None,
     reduction: o.Reduction = o.ReductionName.standard,
     extra: o.Extra = None,
     ignore_cutoffs: o.IgnoreCutoffs = False,
@@ -70,12 +72,14 @@ def evaluate(
             config=config,
             progress=progress,
             juries=jury,
+            witnesses=witness or (),
             reduction=reduction.value,
             extra=extra or (),
             ignore_cutoffs=ignore_cutoffs,
             seed=seed,
         )
         print_evaluation(evaluation, format, per_protein=per_protein)
+        publish_jury(evaluation, save_jury, force)
         publish(evaluation, report, figures, figure_format, force)
 
 
@@ -86,9 +90,11 @@ def scores(
     figure_format: FigureFormats = None,
     format: o.Format = o.TableFormat.table,
     per_protein: o.PerProtein = False,
+    save_jury: o.SaveJury = None,
     force: o.Force = False,
     method: o.Methods = None,
     jury: o.Juries = None,
+    witness: o.Witnesses = None,
     reduction: o.Reduction = o.ReductionName.standard,
     extra: o.Extra = None,
     since: o.Since = None,
@@ -104,6 +110,7 @@ def scores(
         evaluation = study.scores(
             method or (),
             juries=jury,
+            witnesses=witness or (),
             reduction=reduction.value,
             extra=extra or (),
             since=since and since.date(),
@@ -112,4 +119,5 @@ def scores(
             seed=seed,
         )
         print_evaluation(evaluation, format, per_protein=per_protein)
+        publish_jury(evaluation, save_jury, force)
         publish(evaluation, report, figures, figure_format, force)

@@ -65,10 +65,25 @@ Juries = Annotated[
         "--jury",
         metavar="RULE",
         rich_help_panel=_SCORING,
-        help="winner, simple, weighted or learned; RULE:best3; RULE:A,B,C; a stored jury; or none. Repeatable.",
+        help="winner, simple, weighted or learned; RULE:best3; RULE:A,B,C; a saved jury; or none. Repeatable.",
     ),
 ]
-OneJury = Annotated[str, Option("--jury", metavar="RULE", help="winner, simple, weighted, or a saved jury.")]
+OneJury = Annotated[
+    str, Option("--jury", metavar="RULE", help="A rule, such as winner or weighted; a stored jury; or a jury file.")
+]
+Witnesses = Annotated[
+    list[str] | None,
+    Option(
+        "--witness",
+        metavar="METHOD",
+        rich_help_panel=_SCORING,
+        help="A method that the learned jury consults, but that is no member. Repeatable.",
+    ),
+]
+SaveJury = Annotated[
+    Path | None,
+    Option("--save-jury", metavar="FILE", help="Write the learned jury, for consensus --jury FILE."),
+]
 Reduction = Annotated[
     ReductionName,
     Option(
@@ -153,4 +168,8 @@ Weights = Annotated[
 ]
 Threads = Annotated[
     int | None, Option("--threads", min=1, rich_help_panel=_PREDICTING, show_default="all cores", help="Cores to use.")
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", rich_help_panel=_PREDICTING, help="Compute on this Dask cluster."),
 ]

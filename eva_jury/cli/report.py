@@ -40,9 +40,11 @@ def report(
     figures: Figures = None,
     figure_format: FigureFormats = None,
     db: o.Db = o.DEFAULT_DB,
+    save_jury: o.SaveJury = None,
     force: o.Force = False,
     method: o.Methods = None,
     jury: o.Juries = None,
+    witness: o.Witnesses = None,
     reduction: o.Reduction = o.ReductionName.standard,
     extra: o.Extra = None,
     since: o.Since = None,
@@ -58,6 +60,7 @@ def report(
         evaluation = study.scores(
             method or (),
             juries=jury,
+            witnesses=witness or (),
             reduction=reduction.value,
             extra=extra or (),
             since=since and since.date(),
@@ -66,6 +69,7 @@ def report(
             seed=seed,
         )
         say(evaluation.verdict)
+        publish_jury(evaluation, save_jury, force)
         publish(evaluation, out or (None if figures else Path("report.html")), figures, figure_format, force)
 
 
@@ -84,3 +88,9 @@ def publish(
         folder = figures or Path("figures")
         written = result.save_figures(folder, [*map(str, formats or ["svg"])], force=force)
         say(f"Wrote {counted(len(written), 'file')} to {folder}")
+
+
+def publish_jury(evaluation: "Evaluation", path: Path | None, force: bool) -> None:
+    if path:
+        evaluation.save_jury(path, force=force)
+        say(f"Wrote {path}")

@@ -13,7 +13,7 @@ from eva_jury.cli.tables import print_table
 add = Typer(help="Add targets, profiles, predictions, a jury or an export to the study.", no_args_is_help=True)
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or archives; - is standard input.")]
-Kind = Annotated[str, Argument(metavar="WHAT", help="methods, targets, juries or problems.")]
+Kind = Annotated[str, Argument(metavar="WHAT", help="methods, targets, juries, problems or rejections.")]
 
 
 @add.command()
@@ -108,11 +108,12 @@ def run(
     search: o.Search = o.SearchProgram.hmmer,
     weights: o.Weights = None,
     threads: o.Threads = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Run predictors on the study's targets that they lack."""
     with open_study(db) as study:
         settings = predictor_settings(database, search, weights, threads)
-        announce("Predictions", study.run(names or (), settings=settings, config=config))
+        announce("Predictions", study.run(names or (), settings=settings, config=config, scheduler=scheduler))
 
 
 def list_(what: Kind = "methods", db: o.Db = o.DEFAULT_DB, format: o.Format = o.TableFormat.table) -> None:

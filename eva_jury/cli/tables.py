@@ -60,6 +60,7 @@ def _ranked(leaderboard: "pd.DataFrame", scores: list[str]) -> "pd.DataFrame":
     if not table["n"].any():
         return table[["method", "n_own", "q3_own"]].set_axis(["method", "own proteins", "Q3 on them"], axis=1)
     table = table.assign(**{"±95%": table["q3_high"] - table["q3"], "EVA": table["eva_rank"]})
+    table["method"] += table["kind"].map({"witness": " (witness)"}).fillna("")
     partial = ["coverage"] if (table["coverage"] < 100).any() else []
     return table[["rank", "EVA", "method", "n", "q3", "±95%", *scores[1:], *partial]]
 

@@ -16,7 +16,7 @@ from eva_jury.scores.significance import FEWEST_GROUPS, LEVEL, shared_ranks
 from eva_jury.study import weaknesses
 from eva_jury.study.evaluation import Evaluation
 from eva_jury.study.field import Field
-from eva_jury.study.lineup import BEST_PER_PROTEIN, RULES
+from eva_jury.study.lineup import BEST_PER_PROTEIN, rule_in, saved_jury
 from eva_jury.study.sources import PathName, listed
 
 WORST_SHOWN = 10
@@ -170,12 +170,8 @@ class Comparison:
 
 
 def _opposing_jury(field: Field, wish: str, excluded: Sequence[str]) -> Jury:
-    with field.database.reading() as store:
-        stored = {jury.name: jury for jury in store.juries()}
-    rule = wish.removeprefix("jury-").lower()
-    if wish not in stored and rule not in RULES:
-        raise InputError(f"unknown jury {wish!r}; give a rule ({', '.join(RULES)}) or a stored jury's name")
-    jury = stored.get(wish) or Jury(f"jury-{rule}", rule, tuple(field.members))
+    rule = ":" not in wish and rule_in(wish)
+    jury = Jury(f"jury-{rule}", rule, tuple(field.members)) if rule else saved_jury(field.database, wish)
     if seated := [member for member in jury.members if field.label(member) in excluded]:
         raise InputError(f"{seated[0]} sits on the jury {wish}, so it cannot be measured against it")
     return jury

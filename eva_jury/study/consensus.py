@@ -1,5 +1,6 @@
 """A jury's verdict where no structure is known."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby
@@ -18,7 +19,7 @@ from eva_jury.juries.voting import prediction_of
 from eva_jury.study import matching
 from eva_jury.study.field import Field
 from eva_jury.study.files import warn
-from eva_jury.study.lineup import BEST_THREE, line_up
+from eva_jury.study.lineup import BEST_THREE, Wish, line_up, rule_in, saved_jury
 from eva_jury.study.outcome import Outcome
 from eva_jury.study.sources import Input, Methods, Origin, PathName, batched, method_sources
 from eva_jury.study.study import Study
@@ -27,10 +28,20 @@ from eva_predictors.plugins import Settings
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ProteinConsensus:
-    """A voting jury's `verdict.reliability` is the winning share of the vote: agreement, not confidence."""
+    """A voting jury's `verdict.reliability` is the winning share of the vote: agreement, not confidence.
+
+    A learned jury's is the probability of being right. Its witnesses stand among the `members` here.
+    """
 
     verdict: Prediction
     members: Mapping[str, Prediction]  # each placed in the verdict's sequence
+
+    @property
+    def expected_q3(self) -> float | None:
+        """What a learned jury expects to score on this protein."""
+        if self.verdict.probabilities is None or self.verdict.reliability is None:
+            return None
+        return float(100 * np.nanmean(self.verdict.reliability))
 
     @property
     def disputed(self) -> NDArray[np.bool_]:
@@ -43,12 +54,14 @@ class ProteinConsensus:
 class Consensus:
     """`proteins` has each protein that got a verdict, and `problems` names the others."""
 
-    def __init__(self, field: Field, jury: str = "weighted") -> None:
+    def __init__(self, field: Field, jury: Wish = "weighted") -> None:
         juries = line_up(field, [jury], _no_ranking)
-        if not juries or len(juries[0].members) < 2:
+        if not juries or (len(juries[0].members) < 2 and not juries[0].learned):
             given = ", ".join(field.methods) or "none"
             raise InputError(f"a consensus needs at least two methods; found {given}. Give each as a path of its own")
-        self.jury, self.members = juries[0].name, juries[0].members
+        self.jury, self.members = juries[0].name, (*juries[0].members, *juries[0].witnesses)
+        if juries[0].learned and (strangers := [label for label in field.methods if label not in self.members]):
+            raise InputError(f"{self.jury} was trained on {', '.join(self.members)}, and not on {', '.join(strangers)}")
         self.proteins: list[ProteinConsensus] = []
         self.skipped: list[EvaJuryError] = []
         for panel in (batch.panel for batch in field.batches()):
@@ -79,7 +92,8 @@ class Consensus:
 def consensus(
     methods: Methods,
     *,
-    jury: str = "weighted",
+    jury: Wish = "weighted",
+    db: PathName | None = None,
     sequences: Input | Iterable[Input] = (),
     format: str | None = None,
     reduction: str = "standard",
@@ -87,7 +101,11 @@ def consensus(
     config: PathName | None = None,
     progress: Progress = silent,
 ) -> Consensus:
-    """The jury's verdict on each protein that the methods predict, or on each of `sequences`."""
+    """The jury's verdict on each protein that the methods predict, or on each of `sequences`.
+
+    `jury` is a voting rule, a learned jury's file, or the name of a jury in the study `db`.
+    """
+    jury = _found(jury, db)
     sources = method_sources(methods, format=format, settings=settings or Settings(), config=config)
     sources = [Origin(each.path, list(each.records)) if isinstance(each, Origin) else each for each in sources]
     with Study(progress=progress) as study:
@@ -103,6 +121,16 @@ def consensus(
         result = Consensus(Field(study.database, reduction=reduction, solved=False), jury)
     warn(Outcome(added=len(result.proteins), problems=result.skipped), fatal=True)
     return result
+
+
+def _found(jury: Wish, db: PathName | None) -> Wish:
+    """A study is opened only to look for a name, and is never made."""
+    if not isinstance(jury, str) or rule_in(jury) or db is None or os.path.isfile(jury):  # noqa: PTH113 (as in lineup)
+        return jury
+    if "://" not in os.fspath(db) and not Path(db).exists():
+        return saved_jury(None, jury)
+    with Study(db) as study:
+        return saved_jury(study.database, jury)
 
 
 def _add_their_targets(store: Store, predictions: Sequence[Prediction]) -> None:

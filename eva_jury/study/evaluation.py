@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from eva_jury.core.atomic import write_output
 from eva_jury.core.errors import InputError
 from eva_jury.core.progress import Progress, silent
-from eva_jury.core.records import Jury
 from eva_jury.core.states import reduction_label
 from eva_jury.scores.measures import percent, scored_residues
 from eva_jury.scores.pairs import check_extra
@@ -18,7 +18,7 @@ from eva_jury.scores.significance import Bootstrap, bootstrap
 from eva_jury.study import leaderboard, verdict
 from eva_jury.study.field import Field
 from eva_jury.study.judging import Judged, judge
-from eva_jury.study.lineup import line_up
+from eva_jury.study.lineup import Wish, default_line_up, line_up
 from eva_jury.study.scorecard import Scorecard, score_field
 from eva_jury.study.sources import PathName, listed
 
@@ -37,7 +37,7 @@ class Evaluation:
     def __init__(
         self,
         field: Field,
-        juries: Sequence[str | Jury] | None = None,
+        juries: Sequence[Wish] | None = None,
         *,
         extra: Collection[str] = (),
         cutoffs: bool = True,
@@ -49,10 +49,15 @@ class Evaluation:
             raise InputError("there is no solved target to score against")
         if not field.methods:
             raise InputError("there is no prediction to score")
+        if field.witnesses and not field.members:
+            raise InputError("a witness needs a jury to speak to: give at least one other method")
         self.field, self.extra, self.cutoffs, self.seed, self.progress = field, extra, cutoffs, seed, progress
         with field.database.reading() as store:
             self.problems = [*store.problems(), *map(str, store.failures())]
-        self.juries = line_up(field, juries, cache(self._ranking))
+        if juries is None:
+            self.juries, self._declined = default_line_up(field, progress)
+        else:
+            self.juries, self._declined = line_up(field, juries, cache(self._ranking), progress), []
         self.scorecard: Scorecard = score_field(field, self.juries, extra=extra, cutoffs=cutoffs, progress=progress)
         labels = {reduction_label(field.reduction, eight_state) for eight_state in set(self.proteins["eight_state"])}
         self.reduction = " and ".join(sorted(labels, reverse=True))
@@ -103,7 +108,22 @@ class Evaluation:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know to take the leaderboard rightly."""
-        return verdict.notes(self.leaderboard, self.proteins)
+        return [*verdict.notes(self.leaderboard, self.proteins), *self._declined]
+
+    @cached_property
+    def trust(self) -> pd.DataFrame:
+        """Whom each learned jury trusts, and where."""
+        from eva_jury.study.learning.trust import trust_table
+
+        return trust_table(self.field, self.juries, self.scorecard.ranked)
+
+    def save_jury(self, path: PathName, *, force: bool = False) -> None:
+        """Write the first learned jury to a file, which `consensus` can apply to other proteins."""
+        from eva_jury.study.learning.juryfile import dumps
+
+        if not (learned := [jury.learned for jury in self.juries if jury.learned]):
+            raise InputError(" ".join(["there is no learned jury to save.", *(self._declined or ["See --jury."])]))
+        write_output(Path(path), [dumps(learned[0])], force=force)
 
     def jury_sizes(self, rule: str = "weighted") -> "JurySizes":
         """Accuracy against the jury's size, cross-validated, and what each member adds."""

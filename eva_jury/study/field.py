@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,13 +45,17 @@ def find_methods(methods: Sequence[StoredMethod], name: str) -> list[StoredMetho
 
 
 class Field:
-    """`methods` holds the chosen methods by label, in order. With `solved`, only solved targets take part."""
+    """`methods` holds the chosen methods by label, in order. With `solved`, only solved targets take part.
+
+    `witnesses` are those of the methods that a learned jury consults, but that are members of no jury.
+    """
 
     def __init__(
         self,
         database: Database,
         names: Sequence[str] = (),
         *,
+        witnesses: Sequence[str] = (),
         reduction: str = "standard",
         solved: bool = True,
         since: date | None = None,
@@ -62,21 +68,43 @@ class Field:
             stored, counts = store.methods(), store.prediction_counts()
             self._keys = store.target_keys(solved=solved, since=since, until=until)
         self.size = len(self._keys)
-        chosen = [each for name in names for each in find_methods(stored, name)]
+        chosen = [each for name in ([*names, *witnesses] if names else ()) for each in find_methods(stored, name)]
         # A predictor that has only ever failed would leave no protein in common.
         self.methods = labelled([*dict.fromkeys(chosen)] or [each for each in stored if each.key in counts])
+        self.witnesses = [*dict.fromkeys(map(self.label, witnesses))]
         self._kept: list[Batch] | None = None
 
     @property
     def members(self) -> list[str]:
         """The default jury: one version of each method, the last added, and no row that is itself a consensus."""
         newest = {each.method.name: label for label, each in sorted(self.methods.items(), key=lambda item: item[1].key)}
+        for witness in self.witnesses:
+            newest.pop(self.methods[witness].method.name, None)
         return [label for label, each in self.methods.items() if each.seated and label in newest.values()]
 
     def label(self, name: str) -> str:
         """The label of the one method that a name means: the last added, if it has several versions."""
         newest = max(find_methods([*self.methods.values()], name), key=lambda each: each.key)
         return next(label for label, each in self.methods.items() if each is newest)
+
+    def only(self, positions: Sequence[int]) -> Self:
+        """The same field on some of its targets, given by their positions in rising order."""
+        if len(positions) == self.size:
+            return self
+        part = copy(self)
+        part._keys, part.size, part._kept = [self._keys[at] for at in positions], len(positions), None
+        return part
+
+    def part(self, keys: Sequence[int], labels: Sequence[str]) -> Self:
+        """Some of its methods, under the same labels, on some of its targets, given by their keys in rising order."""
+        part = copy(self)
+        part._keys, part.size, part._kept = list(keys), len(keys), None
+        part.methods = {label: each for label, each in self.methods.items() if label in labels}
+        return part
+
+    @property
+    def keys(self) -> Sequence[int]:
+        return self._keys
 
     def batches(self) -> Iterator[Batch]:
         if self.size > _KEPT_IN_MEMORY:

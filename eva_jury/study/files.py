@@ -73,7 +73,7 @@ def evaluate(
         config=config,
         progress=progress,
     )
-    return study.scores(**scoring)
+    return study.scores(settings=settings, config=config, **scoring)
 
 
 def warn(outcome: Outcome, *, fatal: bool = False) -> None:

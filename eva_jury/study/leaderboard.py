@@ -16,7 +16,7 @@ from eva_jury.study.lineup import BEST_PER_PROTEIN, SeatedJury
 from eva_jury.study.scorecard import Card, Scorecard
 
 _POOLED_FIRST = ("mcc_", "q_obs_", "q_prd_")  # a bare name is the pooled score for these, and the mean for all others
-_ALWAYS_DEFINED = ("q3", "sov", "bad", "content_error_h", "content_error_e")
+_ALWAYS_DEFINED = ("q3", "sov", "bad", "content_error_h", "content_error_e", "expected_q3")
 _FIRST = ["method", "n", "q3", "sov", "bad", "mcc_h", "mcc_e", "rank", "q3_low", "q3_high", "kind", "version"]
 
 
@@ -55,7 +55,10 @@ def leaderboard_table(
     by_row: dict[str, Mapping[str, Any]] = {
         "version": {label: each.method.version for label, each in field.methods.items()},
         "members": {name: ",".join(labels) for name, labels in members.items()},
-        "kind": dict.fromkeys(field.methods, "method") | dict.fromkeys(members, "jury") | {BEST_PER_PROTEIN: "ceiling"},
+        "witnesses": {jury.name: ",".join(jury.witnesses) for jury in juries},
+        "kind": {label: "witness" if label in field.witnesses else "method" for label in field.methods}
+        | dict.fromkeys(members, "jury")
+        | {BEST_PER_PROTEIN: "ceiling"},
     }
     gap_shares = {name: _gap_share(q3[:, rows.index(name)], scorecard.q3(labels)) for name, labels in members.items()}
     table = table.assign(
@@ -96,7 +99,7 @@ def _optional_scores(card: Card) -> dict[str, Values]:
     scores = {name: extra_score(name, counts) for name, counts in card.tallies.items() if name}
     for name, values in card.contacts.items():
         scores |= {f"{name}_cor": values[:, 0], f"{name}_deva": values[:, 1], f"{name}_q2": contacts.q2(values[:, 2:])}
-    return scores
+    return scores if card.expected_q3 is None else scores | {"expected_q3": card.expected_q3}
 
 
 def _summary(card: Card, ranked: NDArray[np.bool_]) -> dict[str, Any]:

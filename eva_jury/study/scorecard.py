@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eva_jury.core.panel import Track
+from eva_jury.core.panel import Track, per_protein_sum
 from eva_jury.core.progress import Progress
 from eva_jury.core.states import UNKNOWN
 from eva_jury.scores import contacts
@@ -30,11 +30,13 @@ class Card:
 
     `tallies` has the three-state counts under "", and those of each extra score under its name.
     `contacts` has, for `cn` and `rwco` where they were scored, the columns Cor, DevA and the four two-state counts.
+    `expected_q3` is what a learned jury expects to score, from its own probabilities.
     """
 
     tallies: Mapping[str, Tally]
     contacts: Mapping[str, Values]
     trained_on: NDArray[np.bool_]
+    expected_q3: Values | None = None
 
     @property
     def counts(self) -> Tally:
@@ -69,12 +71,14 @@ def score_field(
     roster, thresholds = Roster(field, cutoffs), _BurialThresholds(field)
     parts: dict[str, list[Card]] = defaultdict(list)
     coverage: dict[str, list[Values]] = defaultdict(list)
-    members = {label: (label,) for label in field.methods} | {jury.name: jury.members for jury in juries}
+    members = {label: (label,) for label in field.methods} | {j.name: (*j.members, *j.witnesses) for j in juries}
+    learned = {jury.name for jury in juries if jury.learned}
     for batch in field.batches():
         judged = judge(batch, juries)
         for row, track in judged.panel.tracks.items():
             trained_on = np.any([batch.trained_on[member] for member in members[row]], axis=0)
-            parts[row].append(Card(_tallies(judged, track, extra), _contacts(judged, track, thresholds), trained_on))
+            scores = _tallies(judged, track, extra), _contacts(judged, track, thresholds)
+            parts[row].append(Card(*scores, trained_on, _expected_q3(judged, track) if row in learned else None))
         for label, share in judged.coverage.items():
             coverage[label].append(share)
         roster.add(judged, {row: cards[-1].scored for row, cards in parts.items()})
@@ -88,6 +92,14 @@ def score_field(
 def _tallies(judged: Judged, track: Track, extra: Collection[str]) -> dict[str, Tally]:
     three, eight, offsets = (judged.truth, track.states), (judged.observed.states8, track.states8), judged.panel.offsets
     return {"": tally(*three, offsets)} | {name: extra_tally(name, three, eight, offsets) for name in extra}
+
+
+def _expected_q3(judged: Judged, track: Track) -> Values:
+    assert track.reliability is not None
+    scored = (judged.truth != UNKNOWN) & (track.states != UNKNOWN)
+    return 100 * ratio(
+        *per_protein_sum(np.array([np.where(scored, track.reliability, 0), scored]), judged.panel.offsets)
+    )
 
 
 class _BurialThresholds(dict[str, Values]):
@@ -123,10 +135,12 @@ def _joined(parts: Sequence[Card]) -> Card:
         return np.tile([np.nan, np.nan, 0, 0, 0, 0], (len(part.trained_on), 1))
 
     given = [name for name in CONTACTS if any(name in part.contacts for part in parts)]
+    expected = [part.expected_q3 for part in parts if part.expected_q3 is not None]
     return Card(
         {name: Tally.joined([part.tallies[name] for part in parts]) for name in parts[0].tallies},
         {name: np.concatenate([part.contacts.get(name, blank(part)) for part in parts]) for name in given},
         np.concatenate([part.trained_on for part in parts]),
+        np.concatenate(expected) if expected else None,
     )
 
 

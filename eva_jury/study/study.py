@@ -37,10 +37,11 @@ if TYPE_CHECKING:
 
     from eva_jury.study.comparing import Comparison
     from eva_jury.study.evaluation import Evaluation
+    from eva_jury.study.weekly.run import Update
 
 
 class Study:
-    """`location` is a database file, made on first use; None gives a temporary study.
+    """`location` is a database file or a PostgreSQL URL, made on first use; None gives a temporary study.
 
     Each `add_` verb is one transaction. A bad file does not stop the others: it is named in the outcome's `problems`.
     """
@@ -114,6 +115,7 @@ class Study:
         *,
         settings: Settings | None = None,
         config: PathName | None = None,
+        scheduler: str | None = None,
     ) -> Outcome:
         """Run predictors on the targets that they lack. With none named: those of `config`, else `crn`."""
         outcome, settings = Outcome(), settings or Settings()
@@ -122,8 +124,31 @@ class Study:
         loaded = [
             commands.get(each) or load_predictor(each, settings) if isinstance(each, str) else each for each in wanted
         ]
-        self._run(loaded, settings, outcome)
+        self._run(loaded, settings, outcome, scheduler)
         return outcome
+
+    def update(
+        self,
+        config: PathName | None = None,
+        *,
+        source: PathName | None = None,
+        site: PathName | bool = True,
+        retry: bool = False,
+        defaults: bool = False,
+        scheduler: str | None = None,
+        threads: int | None = None,
+    ) -> "Update":
+        """Do whatever the weekly cycle has due. With no `source` here or in `config`, this contacts the wwPDB.
+
+        `site` is a folder, or True for the configured one, or False for no site and no warnings.
+        """
+        from eva_jury.study.weekly.configuration import configure
+        from eva_jury.study.weekly.cycle import check_defaults_are_meant, update
+
+        if config is None and not defaults:
+            check_defaults_are_meant(self.database, source)
+        configuration = configure(config, source, site)
+        return update(self.database, configuration, scheduler, threads, retry=retry, progress=self.progress)
 
     def add_jury(
         self,
@@ -226,7 +251,7 @@ class Study:
             return import_study(store, Path(folder), self.progress, overwrite=replace)
 
     def list(self, what: str = "methods") -> "pd.DataFrame":
-        """A table of the study's `methods`, `targets`, `juries` or `problems`."""
+        """A table of the study's `methods`, `targets`, `juries`, `problems` or `rejections`."""
         with self.database.reading() as store:
             return inventory.listing(store, what)
 
@@ -242,9 +267,14 @@ class Study:
 
         return call_witnesses(self, witnesses, keep=keep, format=None, settings=settings or Settings(), config=config)
 
-    def _run(self, predictors: Iterable[Predictor], settings: Settings, outcome: Outcome) -> None:
-        for predictor in predictors:
-            answered = run_predictor(self.database, predictor, outcome, self.progress)
-            # A stand-in, such as crn-single for crn, gets all targets: else the two would have no protein in common.
-            for name in sorted((answered - {predictor.methods[0].name}) & set(predictor_names())):
-                run_predictor(self.database, load_predictor(name, settings), outcome, self.progress)
+    def _run(
+        self, predictors: Iterable[Predictor], settings: Settings, outcome: Outcome, scheduler: str | None = None
+    ) -> None:
+        from eva_jury.study.executors import open_executor
+
+        with open_executor(scheduler, threads=settings.threads) as executor:
+            for predictor in predictors:
+                answered = run_predictor(self.database, predictor, outcome, self.progress, executor)
+                # A stand-in, such as crn-single for crn, gets all targets: else the two would share no protein.
+                for name in sorted((answered - {predictor.methods[0].name}) & set(predictor_names())):
+                    run_predictor(self.database, load_predictor(name, settings), outcome, self.progress, executor)

@@ -26,6 +26,8 @@ def verdict(leaderboard: pd.DataFrame, pairwise: pd.DataFrame) -> str:
         )
         if juries[0]["gap_share"] > 0:
             words += f", and takes {juries[0]['gap_share']:.0f}% of the gap to the best method per protein"
+        if juries[0]["witnesses"]:
+            words += f", with {juries[0]['witnesses']} as witness"
     return words + "."
 
 
@@ -44,7 +46,12 @@ def notes(leaderboard: pd.DataFrame, proteins: pd.DataFrame) -> list[str]:
             line += f" ({left_out['detail'].iloc[0]}); --ignore-cutoffs ranks them"
         lines.append(line + ".")
     for row in leaderboard.to_dict("records"):
-        if row["kind"] == "method" and row["trained_on"]:
+        if row["kind"] == "witness" and row["n"]:
+            lines.append(
+                f"{row['method']} is a witness, with a Q3 of {row['q3']:.1f} alone: only a learned jury consults it, "
+                "and best-per-protein leaves it out."
+            )
+        if row["kind"] in ("method", "witness") and row["trained_on"]:
             lines.append(
                 f"{row['method']} was trained on {row['trained_on']} of these proteins, or on close relatives."
             )
