@@ -1,6 +1,6 @@
 """Rebuild shipped models:  python -m training.build DATA crn-linear crn-paper crn-single crn
 
-`crn` starts from the read-out of the `crn-single` in the same folder. An interrupted run resumes from --work.
+An interrupted run resumes from --work.
 """
 
 import argparse
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eva_jury.core.atomic import atomic_write
 from eva_predictors.crn.fitting import fit
-from eva_predictors.crn.modelfile import load, save
+from eva_predictors.crn.modelfile import save
 from eva_predictors.crn.shipped import WEIGHTS
 from training.courses import RECIPES, Library
 
@@ -36,7 +36,6 @@ def main() -> None:
             library.course(recipe),
             [library.example(target, recipe) for target in library.valid],
             recipe,
-            start=load(options.out / "crn-single.npz").readout if name == "crn" else None,
             checkpoint=checkpoint,
             progress=report,
             threads=options.threads,

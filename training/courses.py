@@ -17,9 +17,9 @@ from training.shallow import shallow_profile
 
 RECIPES = {
     "crn-linear": PRESETS["linear"],
-    "crn-paper": PRESETS["paper"],
-    "crn-single": replace(PRESETS["single"], epochs=4, dropout=0.03),
-    "crn": replace(DEEP, epochs=24),
+    "crn-paper": replace(PRESETS["paper"], ridge=3.0, cn_ridge=3.0),  # smaller weights need fewer sweeps
+    "crn-single": replace(PRESETS["single"], epochs=8, dropout=0.03),
+    "crn": replace(DEEP, epochs=8),
 }
 _SHALLOW_COPIES = 3
 
@@ -52,7 +52,7 @@ class Library:
 
     def course(self, recipe: Recipe) -> list[Example]:
         if recipe.features == "sequence":
-            return [self.example(target, recipe) for target in self.bare]
+            return [self.example(target, recipe, 0.25) for target in self.bare]
         if recipe.features == "pssm":
             complete = (t for t in reversed(self.deep) if t.cn is not None and t.annotations["paper"])
             firsts = {target.annotations["superfamily"]: target for target in complete}

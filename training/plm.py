@@ -32,12 +32,12 @@ from training.plm_data import training_sets
 @dataclass(frozen=True)
 class Plan:
     language_model: str
-    chains: int | None  # how many of the training chains to use; None is all
+    chains: int  # how many of the training chains to use
 
 
 PLANS = {
-    "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 1800),
-    "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", None),
+    "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 2400),
+    "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", 3200),
 }
 RECIPE = replace(LANGUAGE, epochs=4, width=96, layers="cr", dropout=0.3)
 CONTACT_EPOCHS = 2

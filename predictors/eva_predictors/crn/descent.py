@@ -58,17 +58,15 @@ def _convolve(layer: nn.Linear, x: Tensor) -> Tensor:
 def fit_readout(
     examples: Sequence[Example],
     recipe: Recipe,
-    start: Readout | None = None,
     checkpoint: Path | None = None,
     progress: Progress = silent,
 ) -> Readout:
-    """Fit to examples whose features are the read-out's inputs, from the hidden layers of `start` if given."""
+    """Fit to examples whose features are the read-out's inputs."""
     sizes = [(len(e.features), e.weight, 0 if e.hints is None else e.hints.shape[1]) for e in examples]
     lengths, weights, hint_counts = zip(*sizes, strict=True)
-    outputs, hints = 10 if recipe.eight_states else 5, max(hint_counts)
+    outputs, hints = recipe.outputs, max(hint_counts)
     torch.manual_seed(recipe.seed)
     net = Layers(examples[0].features.shape[1], outputs + hints, recipe)
-    net.load_state_dict({k: torch.tensor(v) for k, v in (start or {}).items() if "head" not in k}, strict=False)
     matrices = [p for name, p in net.named_parameters() if p.ndim == 2 and "head" not in name]
     others = [p for name, p in net.named_parameters() if p.ndim < 2 or "head" in name]
     momenta, adam, done = [torch.zeros_like(p) for p in matrices], torch.optim.AdamW(others, weight_decay=0), 0

@@ -37,7 +37,7 @@ class Example:
 def labels(target: Target, recipe: Recipe) -> Floats:
     """The right outputs: 1 for the observed state and 0 for the others, then the contacts. NaN where unknown."""
     assert target.observed is not None
-    count = 8 if recipe.eight_states else 3
+    count = recipe.outputs - 2
     states = target.observed if recipe.eight_states else reduce_states(target.observed, recipe.reduction)
     columns = np.full((len(states), count + 2), np.nan, np.float32)
     known = states != UNKNOWN

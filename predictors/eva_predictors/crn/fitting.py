@@ -29,15 +29,12 @@ def fit(
     validation: Iterable[Example],
     recipe: Recipe,
     *,
-    start: Readout | None = None,
     checkpoint: Path | None = None,
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Model:
-    """`validation` sets only the calibration. The read-out begins at `start`, and resumes from `checkpoint`."""
-    [model] = fit_without(
-        [()], name, examples, recipe, start=start, checkpoint=checkpoint, progress=progress, threads=threads
-    )
+    """`validation` sets only the calibration. The read-out resumes from `checkpoint`."""
+    [model] = fit_without([()], name, examples, recipe, checkpoint=checkpoint, progress=progress, threads=threads)
     model = calibrated(model, _outputs(model, validation, threads))
     dates = [example.target.released for example in examples]
     cutoff = max(day for day in dates if day) if all(dates) else None  # one undated chain could be the newest
@@ -50,7 +47,6 @@ def fit_without(
     examples: Sequence[Example],
     recipe: Recipe,
     *,
-    start: Readout | None = None,
     checkpoint: Path | None = None,
     progress: Progress = silent,
     threads: int | None = None,
@@ -71,7 +67,7 @@ def fit_without(
             from eva_predictors.crn.descent import fit_readout
 
             rest = (example for index, example in enumerate(examples) if index not in without)
-            readout = fit_readout(_after(stages, rest, recipe, threads), recipe, start, checkpoint, progress)
+            readout = fit_readout(_after(stages, rest, recipe, threads), recipe, checkpoint, progress)
         learned = any(known for index, known in enumerate(contacts) if index not in without)
         yield Model(name, recipe, stages, readout, contacts=learned)
 

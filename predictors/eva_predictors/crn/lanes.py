@@ -5,6 +5,7 @@ Arrays are contiguous, indices count floats from their start, and nothing is bou
 """
 
 import operator
+from functools import partial
 
 from llvmlite import ir
 from numba import types
@@ -13,6 +14,7 @@ from numba.extending import intrinsic, models, overload, register_model
 HALF = 8
 LANES = 2 * HALF
 _WHOLE = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _HALF = ir.VectorType(ir.FloatType(), HALF)
 
 
@@ -102,21 +104,20 @@ def total(_, value):
 
 @intrinsic
 def tanh(_, value):
-    """The (7, 6) Padé approximant: within 1e-4 everywhere, and exact to rounding where |x| < 2."""
+    """A fitted (5, 4) rational function: within 2e-4 everywhere, and within 1e-5 where |x| < 2. NaN gives ±1."""
 
     def emit(context, builder, signature, args):
-        def polynomial(result, *coefficients):
-            for coefficient in coefficients:
-                product = builder.fmul(result, square, flags=["contract"])
-                result = builder.fadd(product, _constant(coefficient), flags=["contract"])
-            return result
-
-        x = args[0]
-        for beyond, bound in ((">", _constant(4.97)), ("<", _constant(-4.97))):
-            x = builder.select(builder.fcmp_ordered(beyond, x, bound), bound, x)
+        add, mul = (partial(operation, flags=["contract"]) for operation in (builder.fadd, builder.fmul))
+        # Clipping the bits as integers keeps the multiply-add units free.
+        bits = builder.bitcast(args[0], _INTEGERS)
+        for compare, limit in ((builder.icmp_signed, 4.345), (builder.icmp_unsigned, -4.345)):
+            bound = builder.bitcast(_constant(limit), _INTEGERS)
+            bits = builder.select(compare("<", bits, bound), bits, bound)
+        x = builder.bitcast(bits, _WHOLE)
         square = builder.fmul(x, x)
-        top = polynomial(builder.fadd(square, _constant(378)), 17325, 135135)
-        return builder.fdiv(builder.fmul(x, top), polynomial(_constant(28), 3150, 62370, 135135))
+        bottom = add(mul(add(square, _constant(31.45284956)), square), _constant(71.59902625))
+        quotient = builder.fdiv(add(square, _constant(11.63462974)), bottom)
+        return mul(x, add(mul(quotient, _constant(5.804584094)), _constant(0.056766121)))
 
     return lanes(lanes), emit
 

@@ -12,6 +12,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from eva_jury.core.errors import FormatError
+from eva_jury.core.records import Target
+from eva_predictors.crn.features import FEATURES
 from eva_predictors.crn.model import Model
 from eva_predictors.crn.network import Network
 from eva_predictors.crn.recipe import Recipe
@@ -56,9 +58,20 @@ def load(path: Path) -> Model:
             header = json.loads(archive[HEADER].tobytes())
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(f"it is in format {header['format']}, and this release reads {FORMAT_VERSION}")
-            return _model(header, dict(archive))
+            return _tried(_model(header, dict(archive)))
     except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise FormatError(str(path), None, f"not a usable model file: {error}") from None
+
+
+def _tried(model: Model) -> Model:
+    """A trial on one residue shows whether the arrays fit each other."""
+    if source := FEATURES.get(model.recipe.features):
+        outputs = model.outputs(source(Target("trial", "A", profile=np.zeros((1, 20), np.float32))))
+        if outputs.shape != (1, model.recipe.outputs) or not np.isfinite(outputs).all():
+            raise ValueError("its outputs are not finite, or not those of its recipe")
+    elif "language_model" not in model.about:
+        raise ValueError(f"it needs the unknown features {model.recipe.features!r}")
+    return model
 
 
 def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:

@@ -42,8 +42,9 @@ class Network:
     beta: float
 
     def __post_init__(self) -> None:
-        whole = self.sizes.min() > 0 and not (self.sizes % 2).any()  # the solver checks no bounds
-        if not whole or (self.sizes**2).sum() * HALF != self.weights.size or self.sizes.sum() * HALF != self.width:
+        sizes = self.sizes  # the solver checks no bounds
+        needed = ((sizes + 1) // 2 * sizes).sum() * LANES, sizes.sum() * HALF
+        if not 0 < sizes.min() <= sizes.max() <= self.width or needed != (self.weights.size, self.width):
             raise ValueError("a network's arrays do not fit each other")
         weights = _aligned(self.weights.size)
         weights[:] = self.weights
@@ -57,8 +58,8 @@ class Network:
         sizes: list[int] = []
         weights = []
         for group in (order[first : first + HALF] for first in range(0, len(order), HALF)):
-            size = (len(couplings[group[0]]) + 1) // 2 * 2
-            w = np.zeros((size, size, HALF), np.float32)
+            size = len(couplings[group[0]])
+            w = np.zeros((size + size % 2, size, HALF), np.float32)
             for lane, block in enumerate(group):
                 k = len(couplings[block])
                 w[:k, :k, lane] = beta * couplings[block]

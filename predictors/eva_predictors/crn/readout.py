@@ -27,8 +27,12 @@ def read_out(parameters: Readout, layers: str, inputs: Floats) -> Floats:
 
     def recurrent(name: str, x: Floats, direction: str) -> Floats:
         given, held, *biases = (parameters[f"{name}.{part}_l0{direction}"] for part in _LSTM_PARTS)
-        states = np.zeros((len(x) + 1, held.shape[1]), np.float32)
-        _lstm(x @ given.T + sum(biases), np.ascontiguousarray(held.T), np.zeros_like(states[0]), states)
+        cell = np.zeros(x.shape[1] // (2 * LANES) * LANES, np.float32)
+        size, states = len(cell), np.zeros((len(x) + 1, len(cell)), np.float32)
+        # The reshapes refuse weights of another size: the kernel checks no bounds.
+        _lstm(
+            (x @ given.T + sum(biases)).reshape(len(x), 4 * size), held.T.copy().reshape(size, 4 * size), cell, states
+        )
         return states[1:]
 
     x = linear("stem", inputs)

@@ -37,14 +37,14 @@ class Recipe:
     beta: float = 0.5
     smallest_block: int = 2
     largest_block: int = 20
-    tolerance: float = 1e-3
+    tolerance: float = 4e-4
     window: int = 9  # half-width, over the features
     rwco_window: int = 26
     context: int = 9  # half-width, over the outputs of the stage before
     global_features: bool = False  # the features' mean, the length and the position
-    ridge: float = 10.0
-    cn_ridge: float = 100.0
-    rwco_ridge: float = 300.0
+    ridge: float = 0.5  # the paper has none; these keep small sets solvable
+    cn_ridge: float = 0.5
+    rwco_ridge: float = 5.0
 
     epochs: int = 0  # of the non-linear read-out; 0 is none
     width: int = 128
@@ -66,6 +66,11 @@ class Recipe:
         ):
             if broken:
                 raise InputError(rule)
+
+    @property
+    def outputs(self) -> int:
+        """The states, CN and RWCO."""
+        return 10 if self.eight_states else 5
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, which may be given as text.
@@ -100,6 +105,10 @@ DEEP = Recipe(
     window=7,
     rwco_window=7,
     global_features=True,
+    tolerance=1e-3,
+    ridge=10.0,
+    cn_ridge=100.0,
+    rwco_ridge=300.0,
 )
 PRESETS = {
     "deep": DEEP,

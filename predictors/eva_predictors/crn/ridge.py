@@ -108,19 +108,22 @@ def _sums(chains: Iterable[Floats]) -> Sums:
 def _solve(sums: Sums, features: int, recipe: Recipe) -> Matrix:
     """Weights as [design and states, outputs]. The bias is not shrunk."""
     everything = sums[True] + sums[False] if len(sums) == 2 else next(iter(sums.values()))
-    outputs = 10 if recipe.eight_states else 5
+    outputs = recipe.outputs
     inputs = len(everything) - outputs
-    heads = [(everything, slice(0, -2), recipe.window, recipe.ridge)]
+    # Outputs that agree in rows, window and ridge share a factorisation.
+    heads: dict[tuple[bool, int, float], list[int]] = defaultdict(list)
+    heads[len(sums) == 1, recipe.window, recipe.ridge] += range(outputs - 2)
     if True in sums:
-        heads.append((sums[True], slice(-2, -1), recipe.window, recipe.cn_ridge))
-        heads.append((sums[True], slice(-1, None), recipe.rwco_window, recipe.rwco_ridge))
+        heads[True, recipe.window, recipe.cn_ridge].append(outputs - 2)
+        heads[True, recipe.rwco_window, recipe.rwco_ridge].append(outputs - 1)
     weights = np.zeros((inputs, outputs))
-    for products, columns, half, ridge in heads:
+    for (with_contacts, half, ridge), columns in heads.items():
+        products = sums.get(True, everything) if with_contacts else everything
         used = np.delete(np.arange(inputs), beyond(half, features, recipe))
         gram = products[used].take(used, axis=1)
         gram[np.diag_indices_from(gram)] += np.where(used == bias_column(features, recipe), 1e-6, ridge)
         factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-        weights[used, columns] = cho_solve(factor, products[used, inputs:][:, columns], check_finite=False)
+        weights[np.ix_(used, columns)] = cho_solve(factor, products[used, inputs:][:, columns], check_finite=False)
     return weights
 
 

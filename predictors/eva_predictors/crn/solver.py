@@ -5,8 +5,6 @@ lane, and a group converges alone, in cache. The chain is folded like a hairpin:
 of a vector and site L-1-n in the high half, so one load of a weight serves two sites, and a sweep has half the steps.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,7 +21,7 @@ def solve(
 ) -> int:
     """Replace `field` by the states. Returns the multiply-adds spent on W, or -1 if a group did not converge.
 
-    Group g has sizes[g] units (an even number) in each lane. Its weights lie as [pair of rows, column, row, lane], and
+    Group g has sizes[g] units in each lane. Its weights lie as [pair of rows, column, row, lane], and
     its columns of `field` as [unit, lane]. It has converged when the RMS residual of a sweep is under `tolerance`.
     """
     length, width = field.shape
@@ -31,7 +29,7 @@ def solve(
     first_weight = first_column = work = 0
     for size in sizes:
         row = size * LANES
-        drive = (rows + 3) * row  # scratch holds: a row of sums, the rows of states between two borders, the field
+        drive = (rows + 4) * row  # scratch holds: two working rows, the states between borders, the field
         for n in range(rows):
             for unit in range(size):
                 low, high = n * width, (length - 1 - n) * width
@@ -46,68 +44,83 @@ def solve(
             for unit in range(size):
                 low, high = n * width, (length - 1 - n) * width
                 column = first_column + unit * HALF
-                store_halves(field, low + column, high + column, load(scratch, (n + 2) * row + unit * LANES))
-        first_weight += size * size * HALF
+                store_halves(field, low + column, high + column, load(scratch, (n + 3) * row + unit * LANES))
+        first_weight += (size + 1) // 2 * row
         first_column += size * HALF
         work += sweeps * rows * size * row
     return work
 
 
 def scratch_size(largest_group: int, length: int) -> int:
-    return (length + 4) * largest_group * LANES
+    return (length + 5) * largest_group * LANES
 
 
 @kernel
 def _relax(weights: Floats, first: int, x: Floats, size: int, length: int, omega: float, tolerance: float) -> int:
+    """Sweep from the ends to the bend and back, until the residual is small. Returns the number of sweeps, or -1."""
     rows, row = (length + 1) // 2, size * LANES
-    to_drive = (rows + 1) * row
     before = np.inf
     for sweep in range(MOST_SWEEPS):
-        squares = splat(0.0)
-        for step in range(rows):
-            n = rows - 1 - step if sweep % 2 else step
-            here = (n + 2) * row
-            rate = splat(omega)
-            if n == rows - 1:  # at the bend, the next site lies in the other half
+        squares, step = splat(0.0), -row if sweep % 2 else row
+        here = (rows + 2 if sweep % 2 else 3) * row
+        for count in range(rows):
+            at_bend = here == (rows + 2) * row
+            if at_bend:  # the next site lies in the other half
                 across = here - length % 2 * row
                 for at in range(0, row, LANES):
                     store(x, here + row + at, load_halves(x, across + at + HALF, across + at))
-                rate = splat(1.0)
+            if at_bend or not count:
+                for at in range(0, row, LANES):
+                    store(x, at, load(x, here - row + at) + load(x, here + row + at))
+            _multiply(weights, first, x, size, here + (rows + 1) * row)
+            rate = splat(1.0 if at_bend else omega)
             for at in range(0, row, LANES):
-                store(x, at, load(x, here - row + at) + load(x, here + row + at))
-            at, w = here, first
-            for _ in range(size // 4):  # four rows at once hide the latency of the multiply-adds
-                a, b = load(x, at + to_drive), load(x, at + to_drive + LANES)
-                c, d = load(x, at + to_drive + 2 * LANES), load(x, at + to_drive + 3 * LANES)
-                for column in range(size):
-                    both, upper, lower = load(x, column * LANES), w + column * LANES, w + row + column * LANES
-                    a += load_halves(weights, upper, upper) * both
-                    b += load_halves(weights, upper + HALF, upper + HALF) * both
-                    c += load_halves(weights, lower, lower) * both
-                    d += load_halves(weights, lower + HALF, lower + HALF) * both
-                squares = _update(x, at + LANES, b, rate, _update(x, at, a, rate, squares))
-                squares = _update(x, at + 3 * LANES, d, rate, _update(x, at + 2 * LANES, c, rate, squares))
-                at, w = at + 4 * LANES, w + 2 * row
-            if size % 4:
-                a, b = load(x, at + to_drive), load(x, at + to_drive + LANES)
-                for column in range(size):
-                    both, upper = load(x, column * LANES), w + column * LANES
-                    a += load_halves(weights, upper, upper) * both
-                    b += load_halves(weights, upper + HALF, upper + HALF) * both
-                squares = _update(x, at + LANES, b, rate, _update(x, at, a, rate, squares))
-        residual = total(squares) / (rows * row)
-        if residual < tolerance * tolerance:
+                old = load(x, here + at)
+                residual = tanh(load(x, row + at)) - old
+                new = old + rate * residual
+                squares += residual * residual
+                store(x, here + at, new)
+                store(x, at, new + load(x, here + 2 * step + at))  # the neighbours of the next row
+            here += step
+        error = total(squares) / (rows * row)
+        if error < tolerance * tolerance:
             return sweep + 1
         if sweep % 8 == 7:
-            if residual > before:  # over-relaxation is not sure to converge, and plain relaxation is
+            if error > before:  # over-relaxation may diverge where plain relaxation does not
                 omega = (omega + 1) / 2
-            before = residual
+            before = error
     return -1
 
 
 @kernel
-def _update(x: Floats, at: int, argument: Any, rate: Any, squares: Any) -> Any:
-    old = load(x, at)
-    residual = tanh(argument) - old
-    store(x, at, old + rate * residual)
-    return squares + residual * residual
+def _multiply(weights: Floats, w: int, x: Floats, size: int, field: int) -> None:
+    """Row 1 of `x` becomes W times row 0, plus the field."""
+    row = at = size * LANES
+    field -= row
+    for _ in range(size // 4):  # four units at once hide the latency of the multiply-adds
+        a, b = load(x, field + at), load(x, field + at + LANES)
+        c, d = load(x, field + at + 2 * LANES), load(x, field + at + 3 * LANES)
+        for column in range(0, row, LANES):
+            both, upper, lower = load(x, column), w + column, w + row + column
+            a += load_halves(weights, upper, upper) * both
+            b += load_halves(weights, upper + HALF, upper + HALF) * both
+            c += load_halves(weights, lower, lower) * both
+            d += load_halves(weights, lower + HALF, lower + HALF) * both
+        store(x, at, a)
+        store(x, at + LANES, b)
+        store(x, at + 2 * LANES, c)
+        store(x, at + 3 * LANES, d)
+        at, w = at + 4 * LANES, w + 2 * row
+    if size & 2:
+        a, b = load(x, field + at), load(x, field + at + LANES)
+        for column in range(0, row, LANES):
+            a += load_halves(weights, w + column, w + column) * load(x, column)
+            b += load_halves(weights, w + column + HALF, w + column + HALF) * load(x, column)
+        store(x, at, a)
+        store(x, at + LANES, b)
+        at, w = at + 2 * LANES, w + row
+    if size & 1:
+        a = load(x, field + at)
+        for column in range(0, row, LANES):
+            a += load_halves(weights, w + column, w + column) * load(x, column)
+        store(x, at, a)
