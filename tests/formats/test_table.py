@@ -126,6 +126,11 @@ def test_reliability_is_digits_or_a_list(tmp_path, cell):
     np.testing.assert_array_equal(prediction.reliability, [0, 1, 1])
 
 
+@pytest.mark.parametrize("cell", ["2021-03-04", "2021-03-04T00:00:00Z", "2021/3/4", "04.03.2021", "4 Mar 2021"])
+def test_a_date_is_read_in_any_unambiguous_form(tmp_path, cell):
+    assert table(tmp_path, "id|seq|ss|date", f"a|MKV|CHH|{cell}")[0].released == date(2021, 3, 4)
+
+
 def test_a_missing_cell_is_no_prediction_or_an_unsolved_target(tmp_path):
     records = table(tmp_path, "id|seq|observed|net", "a|MKV|CHH|NA", "b|MKV||CCH")
     assert [type(each) for each in records] == [Target, Target, Prediction]
@@ -163,6 +168,7 @@ def test_a_faulty_row_costs_only_itself(tmp_path, row, message):
     [
         (b"id,seq,ss,SS\na,MKV,CHH,CHH\n", "two columns are named 'ss'"),
         (b'id,seq,ss\n"a,MKV,CHH\nb,MKV,CHH\n', ":2: a quote is out of place"),
+        (b'id,seq,ss\n"a\nb",MKV,CHH\n', "control character"),
         ("id,seq,ss\né,MKV,CHH\n".encode("cp1252"), ":2: is not UTF-8"),
         ("id,seq,ss\na,MKV,CHH\n".encode("utf-16"), "is not UTF-8"),
     ],

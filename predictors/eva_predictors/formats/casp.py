@@ -29,7 +29,7 @@ class _Model:
 
 class Casp:
     def recognises(self, head: str) -> bool:
-        return _START.search(head) is not None
+        return "PFRMAT" in head.upper() and _START.search(head) is not None
 
     def read(self, document: Document) -> Iterator[Prediction | FormatError]:
         starts = [match.start() for match in _START.finditer(document.text)] or [0]

@@ -14,11 +14,12 @@ _TYPE_ROW = re.compile(r'[\s"]*\d+[NS]\b')  # under an RDB header
 
 def column_names(header: str) -> list[str]:
     """In lower case. An unnamed first column is the index, which other programs call `#`."""
-    names = re.findall(r'[^\s,;|"]+', header.lower())
-    return ["#", *names] if re.match(r'("")?[,;|\t]', header) else names
+    delimiter = delimiter_of(header, has_ids=header.startswith("\t"))
+    names = [name.strip(' \t"') for name in header.lower().split(delimiter)]
+    return [name or "#" * position for position, name in enumerate(names, 1)]
 
 
-def delimiter_of(header: str, has_ids: bool) -> str | None:
+def delimiter_of(header: str, *, has_ids: bool) -> str | None:
     """None for any white space. Tabs count as such, unless ids or quotes may hold spaces."""
     tabbed = "\t" in header and (has_ids or '"' in header)
     return "\t" if tabbed else next((mark for mark in ";,|" if mark in header), None)
@@ -28,18 +29,23 @@ def split_columns(
     document: Document, body: str, first_line: int, names: list[str], delimiter: str | None
 ) -> tuple[Sequence[int], Columns]:
     """The line of each row, and the cells of each column. Comments and empty rows are skipped."""
-    if len(set(names)) < len(names):
-        raise fault(document, first_line - 1, "two columns have the same name")
+    if not 1 < len(set(names)) == len(names):
+        raise fault(document, first_line - 1, "the columns need different names")
     if delimiter is None and (regular := _split_at_once(body, first_line, names)):
         return regular
     lines, rows = [], []
     for number, line in enumerate(body.split("\n"), first_line):
         cells = line.split() if delimiter is None else _cells(document, number, line, delimiter)
-        if not cells or cells[0].startswith("#") or (not rows and _TYPE_ROW.match(line)):
+        comment = line.lstrip().startswith("#") and (delimiter is None or not any(cells[1:]))
+        if comment or not any(cells) or (not rows and _TYPE_ROW.match(line)):
             continue
+        if len(cells) > len(names) and not any(cells[len(names) :]):
+            del cells[len(names) :]
+        elif len(cells) < len(names) and names[len(cells)].startswith("##"):  # the header ends in a stray separator
+            cells += [""] * (len(names) - len(cells))
         if len(cells) != len(names):
             raise fault(document, number, f"expected {len(names)} columns, found {len(cells)}")
-        if cells[-1].lower() != names[-1] or column_names(line) != names:  # joined files repeat their header
+        if names[1] not in line.lower() or column_names(line) != names:  # joined files repeat their header
             lines.append(number)
             rows.append(cells)
     if not rows:
@@ -63,11 +69,8 @@ def _split_at_once(body: str, first_line: int, names: list[str]) -> tuple[range,
 
 
 def _cells(document: Document, number: int, line: str, delimiter: str) -> list[str]:
-    line = line.rstrip(delimiter + " ")
-    if '"' not in line:
-        return [cell.strip() for cell in line.split(delimiter)] if line else []
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         raise fault(document, number, error) from None
-    return [cell.strip() for cell in cells] if any(cells) else []
+    return [cell.strip() for cell in cells]

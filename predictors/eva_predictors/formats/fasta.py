@@ -60,7 +60,7 @@ class Fasta:
                     raise InputError("a sequence, but no states")
                 yield _record(document, name, chain, eight)
             except InputError as error:
-                yield fault(document, _line_of(error, chain), f"{name}: {error}")
+                yield fault(document, _line_of(error, chain), values.about(name, error))
 
 
 def _chains(document: Document) -> list[_Chain]:

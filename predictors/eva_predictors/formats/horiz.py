@@ -21,7 +21,7 @@ _WIDTH = 60
 
 class Horiz:
     def recognises(self, head: str) -> bool:
-        return bool(_HEADER.search(head) or _BLOCK.search(head))
+        return bool(_HEADER.search(head, 0, 200) or ("conf:" in head.lower() and _BLOCK.search(head)))
 
     def read(self, document: Document) -> Iterator[Prediction | FormatError]:
         above, *parts = _HEADER.split(document.text)

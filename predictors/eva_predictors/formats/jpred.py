@@ -21,7 +21,7 @@ from eva_predictors.formats.titled import entries, kind
 from eva_predictors.formats.values import fault, on_line
 from eva_predictors.plugins import Document
 
-_MARK = re.compile(r"^(?:jnetpred|JNET[A-Z0-9]+|Lupas_\d+|align1;.*|OrigSeq):\S|\A\s*seq_\S+:[A-Z.]{5}", re.MULTILINE)
+_MARK = re.compile(r"\n(?:(?:jnetpred|JNET[A-Z0-9]+|Lupas_\d+|align1;.*|OrigSeq):\S|seq_\S+:[A-Z.]{50})")
 _FIELD = {
     "phd": "phd",
     "dsc": "dsc",
@@ -70,7 +70,7 @@ class _Rows:
 class Jpred:
     def recognises(self, head: str) -> bool:
         found = kind(head)
-        return found == "jpred" or (found is None and _MARK.search(head) is not None)
+        return found == "jpred" or (found is None and _MARK.search("\n" + head) is not None)
 
     def read(self, document: Document) -> Iterator[Record | FormatError]:
         rows = _Rows(document, _named_rows(document))

@@ -26,10 +26,10 @@ _OTHER_HEADER = re.compile(r"#DeepC|probabilities are in the order|#\s+AA\s|#\s+
 _TABLE = ResidueTable(required="", number="n", residue="aa", state="ss", scores="h e c")
 _COLUMNS = ["n", "aa", "ss", "c", "h", "e"]
 
-_ROW = b"0000 A A   0.000  0.000  0.000\n"
+_ROW = "{:4d} A A   0.000  0.000  0.000\n"
+_WIDTH = len(_ROW.format(1))
+_LONGEST_REGULAR = 9999  # past it, the numbers grow wider
 _SHAPES = bytes.maketrans(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"0" * 10 + b"A" * 26)
-_DIGITS = bytes(byte - 48 if 48 <= byte <= 57 else 0 for byte in range(256))
-_LONGEST_REGULAR = 9999
 
 
 class Ss2:
@@ -65,36 +65,42 @@ def _checked(document: Document, prediction: Prediction, comments: str) -> Predi
 
 def _read_regular(document: Document, body: bytes) -> Prediction | None:
     """Read rows that are spaced exactly as PSIPRED spaces them, as one block of bytes. None for any others."""
-    count, rest = divmod(len(body), len(_ROW))
-    if rest or not 0 < count <= _LONGEST_REGULAR:
+    count, rest = divmod(len(body), _WIDTH)
+    letters = body[7::_WIDTH]
+    if rest or letters.translate(None, b"HECL"):
         return None
     shape, numbers, weights = _regular_layout()
-    letters = body[7 :: len(_ROW)]
-    if not shape.startswith(body.translate(_SHAPES)) or letters.translate(None, b"HECL"):
+    if not shape.startswith(body.translate(_SHAPES)):
         return None
-    fields = np.frombuffer(body.translate(_DIGITS), np.uint8).reshape(count, -1).astype(np.float32) @ weights
-    if not numbers.startswith(fields[:, 4].tobytes()) or not fields[:, 3].all():
+    fields = np.frombuffer(body, np.uint8).astype(np.float32).reshape(count, _WIDTH).dot(weights)
+    sums = fields[:, 3:4]
+    if not numbers.startswith(fields[:, 4].tobytes()) or np.count_nonzero(sums) < count:
         return None
     return Prediction(
         document.stem,
         document.method,
         encode(letters.decode()),
-        sequence=values.known(body[5 :: len(_ROW)].decode()),
-        probabilities=fields[:, :3] / fields[:, 3:4],
+        sequence=values.known(body[5::_WIDTH].decode()),
+        probabilities=fields[:, :3] / sums,
         source=document.source,
     )
 
 
 @cache
 def _regular_layout() -> tuple[bytes, bytes, NDArray[np.float32]]:
-    """The longest regular file's shape and numbers, and weights that make digits into H, E, C, their sum and number."""
-    shape = b"".join((b" " * (4 - width) + _ROW[4 - width :]) * 9 * 10 ** (width - 1) for width in range(1, 5))
-    weights = np.zeros((len(_ROW), 5), np.float32)
+    """The shape of the longest regular file, a code for each of its row numbers, and a matrix of weights.
+
+    The weights make a row's bytes into thousandths of helix, strand and coil, their sum, and that code. All are exact.
+    """
+    weights = np.zeros((_WIDTH, 5), np.float32)
     for column, start in enumerate((18, 25, 11)):
         weights[start : start + 5, column] = 1000, 0, 100, 10, 1
+        weights[start - 1, column] = -1111 * ord("0") / ord(" ")  # the space before a score takes off its digits' "0"
     weights[:, 3] = weights.sum(axis=1)
     weights[:4, 4] = 1000, 100, 10, 1
-    return shape, np.arange(1, _LONGEST_REGULAR + 1, dtype=np.float32).tobytes(), weights
+    rows = "".join(map(_ROW.format, range(1, _LONGEST_REGULAR + 1))).encode()
+    codes = np.frombuffer(rows, np.uint8).reshape(-1, _WIDTH)[:, :4] @ weights[:4, 4]
+    return rows.translate(_SHAPES), codes.tobytes(), weights
 
 
 def check_order(document: Document, prediction: Prediction) -> Prediction:

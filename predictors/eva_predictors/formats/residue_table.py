@@ -59,7 +59,9 @@ class ResidueTable:
         body = document.text[start + len(header) + 1 :]
         target = title_id(comment[1], document.stem) if comment else document.stem
         names = column_names(header)
-        return self.read_rows(document, names, body, line, target, delimiter_of(header, self.id.lower() in names))
+        return self.read_rows(
+            document, names, body, line, target, delimiter_of(header, has_ids=self.id.lower() in names)
+        )
 
     def read_rows(
         self, document: Document, names: list[str], body: str, line: int, target: str, delimiter: str | None = None
@@ -81,10 +83,12 @@ class ResidueTable:
                 yield error
 
     def _find_header(self, text: str) -> tuple[int, str] | None:
-        required = self.required.lower().split()
-        for line in re.finditer(rf"(?im)^.*?{re.escape(required[-1])}.*", text[:HEAD_SIZE]):
-            if set(required) <= set(column_names(line[0])):
-                return line.start(), line[0]
+        required, head = self.required.lower().split(), text[:HEAD_SIZE]
+        lower, rarest, start = head.lower(), max(required, key=len), 0
+        for line in head.split("\n") if all(name in lower for name in required) else ():
+            if rarest in line.lower() and set(required) <= set(column_names(line)):
+                return start, line
+            start += len(line) + 1
         return None
 
     def _prediction(self, document: Document, target: str, columns: Columns) -> Prediction:

@@ -44,7 +44,8 @@ _PREDICTORS = [
     {"aa", "helix", "sheet"},
     {"aa", "h", "e"},
 ]
-_LINES_ABOVE = 20
+_LINES_ABOVE = 50
+_WORD = re.compile("[A-Za-z]{2}")
 
 
 class Sheet(NamedTuple):
@@ -72,9 +73,8 @@ def find_header(head: str) -> Header | None:
     if head.lstrip().startswith((">", "{", "[")):
         return None
     lines = (line for line in re.finditer(r".+", head) if line[0].strip(' \t,;"'))
-    lines = (line for line in lines if not line[0].startswith("# ") or "\t" in line[0] or line.start() < 1000)
     for line in islice(lines, _LINES_ABOVE):
-        for delimiter in "\t,;| ":
+        for delimiter in "\t,;| " if _WORD.search(line[0]) else ():
             if delimiter in line[0] and _is_header(line[0], head[line.end() :], delimiter):
                 return Header(line.start(), delimiter)
     return None

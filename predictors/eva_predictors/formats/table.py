@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from itertools import groupby
 
 import numpy as np
@@ -17,7 +18,7 @@ from eva_predictors.formats.table_columns import Plan, StateColumns, is_missing,
 from eva_predictors.formats.values import fault, on_line
 from eva_predictors.plugins import Document
 
-_ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 
 
 class Table:
@@ -169,13 +170,13 @@ def _without_unknown(numbers: Floats | None, observed: States) -> Floats | None:
 
 
 def _date(cell: str) -> date | None:
+    """A day and a month parted by slashes or dashes could be either way round, so they are refused."""
     if is_missing(cell):
         return None
-    try:
-        if match := _ISO_DATE.fullmatch(cell.strip()):
-            return date(int(match[1]), int(match[2]), int(match[3]))
-    except ValueError:
-        pass
+    text = re.sub(r"[T ]\d\d:\d\d.*", "", cell.strip())
+    for layout in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text, layout).date()
     raise InputError(f"the date {cell[:30]!r} is ambiguous or impossible; write it as YYYY-MM-DD")
 
 

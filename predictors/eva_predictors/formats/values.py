@@ -32,6 +32,10 @@ def fault(document: Document, line: int | None, problem: object) -> FormatError:
     return FormatError(document.source.name, line, str(problem))
 
 
+def about(subject: str, error: InputError) -> str:
+    return f"{subject}: {error}" if subject and not str(error).startswith(f"{subject} ") else str(error)
+
+
 @contextmanager
 def on_line(document: Document, lines: int | Sequence[int], subject: str = "") -> Iterator[None]:
     """Give an InputError its file and line. `lines` is one line for all residues, or the line of each."""
@@ -39,7 +43,7 @@ def on_line(document: Document, lines: int | Sequence[int], subject: str = "") -
         yield
     except InputError as error:
         line = lines if isinstance(lines, int) else lines[min(getattr(error, "position", 0), len(lines) - 1)]
-        raise fault(document, line, f"{subject}: {error}" if subject else error) from None
+        raise fault(document, line, about(subject, error)) from None
 
 
 def residues(letters: str) -> str:
@@ -98,9 +102,9 @@ def digits(letters: Sequence[str]) -> Floats:
 def rescaled(scores: Floats) -> Floats:
     """Rows of fractions or percentages, made to sum to 1."""
     sums = scores @ np.ones(scores.shape[1], np.float32)
-    if (scores < 0).any() or (sums < 1e-6).any():
-        position = int(((scores < 0).any(axis=1) | (sums < 1e-6)).argmax())
-        raise ResidueError("scores that are negative or all zero", position)
+    if not ((scores >= 0).all() and (sums > 1e-6).all()):
+        position = int(((scores >= 0).all(axis=1) & (sums > 1e-6)).argmin())
+        raise ResidueError("scores that are negative, missing or all zero", position)
     return scores / sums[:, None]
 
 

@@ -1,6 +1,7 @@
 """Read one file: choose its adapter, and keep the records that suit their role."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from eva_predictors.names import ALIGNMENTS, OTHER_FEATURES, STATES
 from eva_predictors.plugins import Document, Role
 from eva_predictors.reading.files import UNREADABLE, File, as_text, finish_reading, start_reading, unreadable
 from eva_predictors.registry import adapters, load_adapter
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 class Reading(NamedTuple):
@@ -128,6 +131,8 @@ def _parse(document: Document, format: str) -> list[Record | FormatError]:
 def _checked(item: Record | FormatError, document: Document) -> Record | FormatError:
     if isinstance(item, FormatError):
         return item
+    if _CONTROL.search(id_of(item)):
+        return fault(document, None, f"the id {id_of(item)[:40]!r} holds a line break or another control character")
     length = len(item.sequence if isinstance(item, Target) else item.states)
     if length > limits.MAX_RESIDUES:
         problem = f"{id_of(item)} has {length:,} residues, past the limit of {limits.MAX_RESIDUES:,}"

@@ -6,6 +6,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from typing import IO, NamedTuple, cast
 
@@ -58,7 +59,7 @@ def finish_reading(stream: IO[bytes], head: bytes, location: str) -> bytes:
 
 
 def as_text(data: bytes) -> str:
-    text = data.decode("utf-8-sig", "replace")
+    text = data.removeprefix(BOM_UTF8).decode(errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
