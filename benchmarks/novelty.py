@@ -1,8 +1,9 @@
 """The novelty filter against BLAST under the same rule, and what a late week costs beside an early one.
 
-python benchmarks/novelty.py DOMAINS.tsv [--queries N]
+python benchmarks/novelty.py DOMAINS.tsv [--queries N] [--families FOLDER]
 
 The table has the columns id, sccs and sequence, as for ASTRAL's domains under 40% identity.
+The folder has a sub-folder of structures for each family, as in Debian's theseus-examples.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 from eva_jury.core.records import Target
 from eva_predictors.novelty import Relative, Rule, screen
 from eva_predictors.novelty.search import Chains, Query
+from eva_predictors.reading import read_path
 
 Pairs = set[tuple[str, str]]
 RULE = Rule()
@@ -53,11 +55,26 @@ def week_seconds(chains: list[tuple[str, str]], week: int) -> float:
     return time.process_time() - start
 
 
+def screen_families(folder: Path) -> None:
+    families = {
+        chain: path.parent.name
+        for path in sorted(folder.glob("*/*.pdb.gz"))
+        for chain in read_path(path, role="observed")
+        if isinstance(chain, Target)
+    }
+    verdicts = screen([*families], {})
+    admitted = [f"{c.id} ({families[c]})" for c, relative in zip(families, verdicts, strict=True) if relative is None]
+    print(f"of {len(families)} chains in {len(set(families.values()))} families, admitted: {', '.join(admitted)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("domains", type=Path)
     parser.add_argument("--queries", type=int, default=1500, help="the size of the seeded sample")
+    parser.add_argument("--families", type=Path)
     arguments = parser.parse_args()
+    if arguments.families:
+        screen_families(arguments.families)
     rows = list(csv.DictReader(arguments.domains.read_text().splitlines(), delimiter="\t"))
     known = {row["id"]: row["sequence"] for row in rows}
     folds = {row["id"]: row["sccs"].split(".")[:2] for row in rows}

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 import eva_jury
-from eva_jury.cli import compare, consensus, convert, evaluate, predict, report, store, train
+from eva_jury.cli import compare, consensus, convert, evaluate, predict, report, store, train, update
 from eva_jury.cli.messages import Messages, say
 from eva_jury.core.errors import EvaJuryError
 
@@ -28,6 +28,8 @@ ON_A_STUDY: list[Callable[..., None]] = [
     compare.which_jury,
     store.list_,
     store.remove,
+    update.update,
+    update.init,
     store.export,
 ]
 
@@ -56,7 +58,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Exit status: 0 all is well, 1 an error or an input left out, 2 wrong usage."""
+    """Exit status: 0 all is well, 1 an error or an input left out, 2 wrong usage, 3 a warning from `update`."""
     log, messages = logging.getLogger("eva_jury"), Messages()
     log.setLevel(logging.INFO)
     log.addHandler(messages)

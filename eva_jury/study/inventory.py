@@ -1,5 +1,6 @@
 """Listing and removing what a study holds."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _COLUMNS = {
-    "methods": ["method", "version", "predictions", "cutoff"],
+    "methods": ["method", "version", "predictions", "cutoff", "blind"],
     "targets": ["id", "length", "resolved", "profile", "released", "source"],
     "juries": ["jury", "rule", "members"],
     "problems": ["problem", "detail"],
+    "rejections": ["id", "released", "reason", "detail"],
 }
 
 
@@ -27,13 +29,16 @@ def listing(store: Store, what: str) -> "pd.DataFrame":
 
 def _rows(store: Store, what: str) -> Iterator[tuple[Any, ...]]:
     if what == "methods":
-        counts = store.prediction_counts()
-        yield from ((m.method.name, m.method.version, counts.get(m.key, 0), m.method.cutoff) for m in store.methods())
+        counts, blind = store.prediction_counts(), Counter(key for _, key in store.blind_pairs(store.target_keys()))
+        for each in store.methods():
+            yield each.method.name, each.method.version, counts.get(each.key, 0), each.method.cutoff, blind[each.key]
     elif what == "juries":
         yield from ((jury.name, jury.rule, ",".join(jury.members)) for jury in store.juries())
     elif what == "problems":
         yield from ((problem, "") for problem in store.problems())
         yield from ((str(failure), failure.detail) for failure in store.failures())
+    elif what == "rejections":
+        yield from store.rejections()
     else:
         for target in (each for batch in store.target_batches(profiles=True) for each in batch.values()):
             resolved = 0 if target.observed is None else len(target.resolved_sequence())
@@ -51,6 +56,8 @@ def remove(store: Store, what: str, names: Sequence[str]) -> None:
     what = _kind(what)
     if what == "problems":
         store.remove_problems()
+    elif what == "rejections":
+        raise InputError("rejections are the record of `update`, and stay; `add targets` takes a chain in regardless")
     elif not names:
         raise InputError(f"name the {what} to remove")
     elif what == "methods":

@@ -29,7 +29,7 @@ def run_predictor(
     predictor: Predictor,
     outcome: Outcome,
     progress: Progress,
-    executor: "Executor | None" = None,
+    executor: "Executor",
     keys: Sequence[int] | None = None,
 ) -> set[str]:
     """On these targets, or else all that it lacks. Returns the names that it answered under.
@@ -48,8 +48,7 @@ def run_predictor(
         progress(f"Running {own.name}", done, len(keys))
         # A predictor is shown no structure.
         targets = {key: Target(t.id, t.sequence, profile=t.profile) for key in asked if (t := stored.get(key))}
-        chains = [*targets.values()]
-        answers = executor.predict(predictor, chains) if executor else predictor.predict(chains)
+        answers = executor.predict(predictor, [*targets.values()])
         for batch in _in_time(zip(targets, answers, strict=True)):
             final = {key: answer for key, answer in batch.items() if not isinstance(answer, Deferred)}
             answered |= {answer.method for answer in final.values() if isinstance(answer, Prediction)}

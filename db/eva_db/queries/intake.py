@@ -149,7 +149,7 @@ class IntakeQueries(Queries):
     def fingerprint(self) -> str:
         """Text that changes whenever something does that the site shows."""
         summaries = [
-            select(func.count(), func.max(targets.c.added_at), func.sum(targets.c.id)).where(LIVE),
+            select(func.count(), func.max(targets.c.added_at), func.count(targets.c.revealed_at)).where(LIVE),
             select(func.count(), func.max(schema.predictions.c.added_at)),
             select(func.count(), func.max(schema.failures.c.tried_at)),
             select(rejections.c.reason, func.count()).group_by(rejections.c.reason).order_by(rejections.c.reason),

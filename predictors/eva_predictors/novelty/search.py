@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 from Bio.Align import PairwiseAligner, substitution_matrices
 from numpy.typing import NDArray
-from pyhmmer.easel import Alphabet, DigitalSequence, DigitalSequenceBlock, TextSequence
+from pyhmmer.easel import AA, Alphabet, DigitalSequence, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import Background, Builder, OptimizedProfile, Pipeline
 
 from eva_jury.core.records import AMINO_ACIDS
@@ -38,8 +38,8 @@ class Chains:
     def __init__(self, where: str, chains: Iterable[tuple[str, str]] = ()) -> None:
         self.where = where
         self.ids: dict[str, str] = {}  # by sequence
-        self.pieces: list[DigitalSequence] = []
-        self.blocks: list[DigitalSequenceBlock] = []
+        self.pieces: list[DigitalSequence[AA]] = []
+        self.blocks: list[DigitalSequenceBlock[AA]] = []
         self.sources: list[tuple[str, str]] = []  # each piece's id and residues; its name is its place here
         for name, sequence in chains:
             self.add(name, sequence)
@@ -67,7 +67,7 @@ class Shortlists:
         order = words.argsort(kind="stable")
         self._words, self._owners = words[order], owners[order]
 
-    def __getitem__(self, sequence: str) -> DigitalSequenceBlock:
+    def __getitem__(self, sequence: str) -> "DigitalSequenceBlock[AA]":
         words = _all_words(sequence)
         starts = self._words.searchsorted(words)
         ends = np.minimum(self._words.searchsorted(words, "right"), starts + _PLACES_PER_WORD)
@@ -96,7 +96,7 @@ class Query:
                         yield relative
 
     @cached_property
-    def _profiles(self) -> Sequence[tuple[str, OptimizedProfile]]:
+    def _profiles(self) -> "Sequence[tuple[str, OptimizedProfile[AA]]]":
         """Calibrating one costs as much as searching a million residues."""
         pieces = [piece for piece in _pieces(untagged(self.sequence)) if piece.strip("X")]
         return [(piece, Builder(_AMINO).build(_digital("query", piece), Background(_AMINO))[2]) for piece in pieces]
@@ -107,7 +107,7 @@ def _pieces(sequence: str) -> list[str]:
     return [plain[start : start + PIECE] for start in range(0, max(len(plain) - OVERLAP, 1), PIECE - OVERLAP)]
 
 
-def _digital(name: str, sequence: str) -> DigitalSequence:
+def _digital(name: str, sequence: str) -> "DigitalSequence[AA]":
     return TextSequence(name=name, sequence=sequence).digitize(_AMINO)
 
 

@@ -80,7 +80,7 @@ def _submit_psipred(web: Web, address: str, email: str, sequence: str) -> str:
         files={"input_data": ("query.txt", f">query\n{sequence}\n".encode())},
         headers={"Accept": "application/json"},
     )
-    job = reply.parsed(lambda answer: str(answer["UUID"]))
+    job: str = reply.parsed(lambda answer: str(answer["UUID"]))
     if not re.fullmatch(r"[\w-]{1,100}", job):
         raise ServiceError(f"{reply.address}: opened no job: {reply.gist}")
     return job
