@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from eva_predictors.writing import write, writer
-
 from eva_jury.core.atomic import write_output
 from eva_jury.core.errors import InputError
 from eva_jury.core.records import Record, Target
 from eva_jury.core.text import FileNames
+from eva_predictors.writing import write, writer
 
 
 def save(records: Iterable[Record], format: str, out: str, *, force: bool = False, reduction: str = "standard") -> None:

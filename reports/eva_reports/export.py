@@ -33,7 +33,7 @@ def export(page: Page, folder: Path, formats: Sequence[str], *, force: bool = Fa
 def _files(page: Page, formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     for part in page.parts():
         if isinstance(part, Figure):
-            yield from ((f"{part.name}.{format}", part.image(format)) for format in formats)
+            yield from ((f"{part.name}.{format.lower()}", part.image(format)) for format in formats)
         if isinstance(part, Table):
             yield from ((part.name + suffix, style(part).encode()) for suffix, style in STYLES.items())
         if isinstance(part, Figure | Table):

@@ -12,6 +12,10 @@ from eva_jury.core.errors import InputError
 from eva_reports.glossary import shown
 from eva_reports.theme import CONFIG, DATASET
 
+# XML allows none of these, and vl-convert aborts the whole process on meeting one.
+_NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+_NOT_XML |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Figure:
@@ -39,13 +43,14 @@ class Figure:
 
     def image(self, format: str = "svg") -> bytes:
         """The figure as `svg`, `pdf` or `png`. No browser is needed."""
+        spec = _fit_for_xml(self.spec())
         match format.lower():
             case "svg":
-                return vl_convert.vegalite_to_svg(self.spec()).encode()
+                return vl_convert.vegalite_to_svg(spec).encode()
             case "pdf":
-                return vl_convert.vegalite_to_pdf(self.spec())
+                return vl_convert.vegalite_to_pdf(spec)
             case "png":
-                return vl_convert.vegalite_to_png(self.spec(), ppi=300)
+                return vl_convert.vegalite_to_png(spec, ppi=300)
         raise InputError(f"unknown figure format {format!r}; choose from svg, pdf, png")
 
     def _repr_svg_(self) -> str:
@@ -53,6 +58,14 @@ class Figure:
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}: {self.title}>"
+
+
+def _fit_for_xml(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _fit_for_xml(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [*map(_fit_for_xml, value)]
+    return value.translate(_NOT_XML) if isinstance(value, str) else value
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -59,9 +59,9 @@ TERMS = {
     "shared": Term("Shared", "percentage of its errors where the other is wrong too."),
     "mended": Term("Mended", "percentage of the other's errors where it is right."),
     "both_wrong": Term("Both wrong", "number of residues."),
-    "helix_share": Term("Helix", "percentage of residues that the jury calls helix."),
-    "strand_share": Term("Strand", "the same for strand."),
-    "disputed_share": Term("Disputed", "percentage of residues where a method names another state than the jury."),
+    "helix_share": Term("Helix (%)", "percentage of residues that the jury calls helix."),
+    "strand_share": Term("Strand (%)", "the same for strand."),
+    "disputed_share": Term("Disputed (%)", "percentage of residues where a method names another state than the jury."),
     "jury": Term("Jury's Q3"),
     "average": Term("Members' average"),
     "best": Term("Best member's Q3"),
@@ -106,4 +106,6 @@ def shown(value: Any, column: str) -> str:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if column == "p" and value < 0.001:
+        return "<0.001"
     return format(value, term(column).style) if isinstance(value, float) else str(value)

@@ -42,7 +42,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "sort_keys": False}
     templates.globals |= {"asset": asset, "vega": vega, "signature": Markup(SIGNATURE.decode())}
     templates.filters |= {"term": term, "definitions": definitions, "shown": shown, "packed": packed_json, "tsv": tsv}
     return templates

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eva_jury.core.panel import Panel, Track
-from eva_jury.core.states import Floats
+from eva_jury.core.states import Floats, States
 from eva_reports.glossary import shown, term
 from eva_reports.packing import packed_runs, unpacked
 
@@ -22,8 +22,8 @@ _STRIDES = (1, 2, 3, 4, 6, 8, 12, 20)
 class Tracks:
     """`rows` has the kind of each track to show, in order: `method` or `jury`.
 
-    Each panel becomes a block, with a byte a residue in each layer. Letters are always kept whole. Curves are kept
-    for every n-th residue, where n is the least that fits the budget.
+    Each panel becomes a block of layers. States and letters are always kept whole. Curves are kept for every n-th
+    residue, where n is the least that fits the budget.
     """
 
     def __init__(self, rows: Mapping[str, str]) -> None:
@@ -37,8 +37,11 @@ class Tracks:
                 self._rows[name] = "learned"  # its reliability is a probability, where a vote's is agreement
         tracks = {str(k): panel.tracks[name] for k, name in enumerate(self._rows)}
         tracks |= {"observed": panel.observed} if panel.observed else {}
-        letters = {f"states {key}": track.states.tobytes() for key, track in tracks.items()}
-        letters |= {name: flags.tobytes() for name, flags in marks.items()}
+        states = {
+            f"states {key}": _quarters(track.states, None if key == "0" else tracks["0"].states)
+            for key, track in tracks.items()
+        }
+        letters = {name: flags.tobytes() for name, flags in marks.items()}
         letters["sequence"] = "".join(panel.sequences).encode("ascii", "replace")
         curves = {f"reliability {key}": _levels(ratings, _DIGITS) for key, ratings in _given(tracks, "reliability")}
         curves |= {f"votes {k}": _levels(share, _LEVELS) for k, share in enumerate([] if votes is None else votes)}
@@ -54,13 +57,15 @@ class Tracks:
             {
                 "lengths": [end - start for start, end in pairwise(panel.offsets.tolist())],
                 "peaks": peaks,
-                "letters": {name: packed_runs(data) for name, data in letters.items()},
-                "curves": {name: packed_runs(data) for name, data in curves.items()},
+                "states": _packed(states),
+                "letters": _packed(letters),
+                "curves": _packed(curves),
             }
         )
 
     def packed(self, budget: int = BUDGET) -> dict[str, Any]:
-        room, whole = budget - _size(self._blocks, "letters"), _size(self._blocks, "curves")
+        room = budget - _size(self._blocks, "states") - _size(self._blocks, "letters")
+        whole = _size(self._blocks, "curves")
         for stride in [each for each in _STRIDES if whole <= each * room] or _STRIDES[-1:]:
             blocks = [_thinned(block, stride) for block in self._blocks]
             if _size(blocks, "curves") <= room:
@@ -87,6 +92,18 @@ def _distinct(curves: list[tuple[str, Floats]]) -> list[tuple[str, Floats]]:
     return [*{values.tobytes(): (key, values) for key, values in curves}.values()]
 
 
+def _quarters(states: States, first_row: States | None) -> bytes:
+    """Two bits a residue, 3 for unknown; XOR the first row's, since rows mostly agree and zeros pack well."""
+    codes = np.minimum(states, 3) ^ (0 if first_row is None else np.minimum(first_row, 3))
+    a, b, c, d = np.pad(codes, (0, -len(codes) % 4)).reshape(-1, 4).T
+    packed: bytes = (a | b << 2 | c << 4 | d << 6).tobytes()
+    return packed
+
+
+def _packed(layers: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: packed_runs(data) for name, data in layers.items()}
+
+
 def _levels(shares: NDArray[Any], top: int) -> bytes:
     return np.where(np.isnan(shares), _NONE, np.rint(shares.clip(0, 1) * top)).astype(np.uint8).tobytes()
 
@@ -98,4 +115,4 @@ def _size(blocks: list[dict[str, Any]], kind: str) -> int:
 def _thinned(block: dict[str, Any], stride: int) -> dict[str, Any]:
     if stride == 1:
         return block
-    return block | {"curves": {name: packed_runs(unpacked(text)[::stride]) for name, text in block["curves"].items()}}
+    return block | {"curves": _packed({name: unpacked(text)[::stride] for name, text in block["curves"].items()})}

@@ -13,7 +13,7 @@ from eva_jury.study.reporting.view import View
 from eva_reports.figures import ranking as figures
 from eva_reports.parts import Part, Section, Table, Tile
 
-_COLUMNS = ["rank", "eva_rank", "method", "n", "q3", "margin", "sov", "bad", "mcc_h", "mcc_e"]
+_COLUMNS = ["rank", "method", "n", "q3", "margin", "sov", "bad", "mcc_h", "mcc_e", "eva_rank"]
 _WHERE_GIVEN = ["sov94", "sov_refine", "q8", "gap_share"]
 
 

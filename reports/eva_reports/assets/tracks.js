@@ -3,7 +3,7 @@
 const CELL = 11; // the width of a residue
 const LINE = 15; // the height of a row of letters
 const CURVE = 44;
-const [UNKNOWN, NONE] = [8, 255];
+const [UNKNOWN, NONE] = [3, 255];
 const [INK, MUTED] = ["#1c2430", "#566070"];
 const STATE_COLOURS = ["#f0a35e", "#7fbde6", "#b9c0ca"];
 const CURVE_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
@@ -24,16 +24,21 @@ const indices = (from, to) => Array.from({ length: to - from }, (_, i) => from +
 async function layersOf(tracks, index) {
   let block = 0;
   for (; index >= tracks.blocks[block].lengths.length; block++) index -= tracks.blocks[block].lengths.length;
-  const { lengths, letters, curves, peaks } = tracks.blocks[block];
+  const { lengths, states, letters, curves, peaks } = tracks.blocks[block];
   const start = lengths.slice(0, index).reduce((sum, length) => sum + length, 0);
   const layers = { peaks: Object.fromEntries(Object.entries(peaks).map(([name, each]) => [name, each[index]])) };
-  const cut = (stride) => async ([name, text]) => {
-    const bytes = await unpack(text);
-    const at = (i) => ((start + i) % stride ? NONE : bytes[(start + i) / stride]);
-    const values = Uint8Array.from({ length: lengths[index] }, (_, i) => at(i));
-    if (values.some((value) => value !== NONE)) layers[name] = values;
-  };
-  await Promise.all([...Object.entries(letters).map(cut(1)), ...Object.entries(curves).map(cut(tracks.stride))]);
+  const cut = (kind, valueAt) =>
+    Object.entries(kind).map(async ([name, text]) => {
+      const bytes = await unpack(text);
+      const values = Uint8Array.from({ length: lengths[index] }, (_, i) => valueAt(bytes, start + i));
+      if (values.some((value) => value !== NONE)) layers[name] = values;
+    });
+  await Promise.all([
+    ...cut(states, (bytes, i) => (bytes[i >> 2] >> (2 * (i & 3))) & 3),
+    ...cut(letters, (bytes, i) => bytes[i]),
+    ...cut(curves, (bytes, i) => (i % tracks.stride ? NONE : bytes[i / tracks.stride])),
+  ]);
+  for (const name of Object.keys(states).slice(1)) layers[name] = layers[name].map((code, i) => code ^ layers["states 0"][i]);
   return layers;
 }
 
