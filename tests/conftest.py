@@ -1,4 +1,6 @@
 import io
+import os
+import uuid
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from eva_jury.cli.main import main
+from tests.mock_services import MockServices
+from tests.stores import execute
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
@@ -21,6 +25,29 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference data folder ../shared is absent")
     return folder
+
+
+@pytest.fixture
+def postgres():
+    """The URL of an empty schema."""
+    if not (server := os.environ.get("EVA_JURY_TEST_POSTGRES")):
+        pytest.skip("EVA_JURY_TEST_POSTGRES names no PostgreSQL server")
+    name = f"test_{uuid.uuid4().hex}"
+    execute(server, f"CREATE SCHEMA {name}")
+    yield f"{server}?options=-csearch_path%3D{name}"
+    execute(server, f"DROP SCHEMA {name} CASCADE")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """Where to make a study, on each kind of database in turn."""
+    return str(tmp_path / "study.db") if request.param == "sqlite" else request.getfixturevalue("postgres")
+
+
+@pytest.fixture
+def mock():
+    with MockServices() as services:
+        yield services
 
 
 @pytest.fixture

@@ -110,8 +110,8 @@ def _search(queries: Mapping[str, str], subjects: Mapping[str, str]) -> pd.DataF
         for file, records in (("all.fa", queries), ("chains.fa", chains), ("subjects.fa", subjects)):
             Path(name, file).write_text("".join(f">{key}\n{sequence}\n" for key, sequence in records.items()))
         for command in (
-            "mmseqs easy-search all.fa subjects.fa 1.tsv tmp -s 7 -e 1e-3 --max-seqs 500 -a --threads 1 --format-output "
-            "query,target,pident,alnlen,mismatch,gapopen,qstart,qend",
+            "mmseqs easy-search all.fa subjects.fa 1.tsv tmp -s 7 -e 1e-3 --max-seqs 500 -a --threads 1 "
+            "--format-output query,target,pident,alnlen,mismatch,gapopen,qstart,qend",
             "makeblastdb -in subjects.fa -dbtype prot",
             "blastp -query chains.fa -db subjects.fa -evalue 1e-3 -outfmt 6 -out 2.tsv",
         ):

@@ -1,4 +1,3 @@
-import sqlite3
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -8,20 +7,16 @@ import pytest
 from eva_jury import Method, PredictionError, Study, Target
 from eva_jury.core.errors import InputError
 from tests.records import noisy_field, prediction, sequence_of, states_of, target
+from tests.stores import rows_of
 
 STATES = states_of(40)
 
 
 @pytest.fixture
-def study(tmp_path):
-    with Study(tmp_path / "study.db") as study:
+def study(location):
+    with Study(location) as study:
         study.add_targets([target("a", STATES), target("b", STATES)])
         yield study
-
-
-def dump(study):
-    with sqlite3.connect(study.database.name) as connection:
-        return list(connection.iterdump())
 
 
 def q3(study, method="m"):
@@ -31,10 +26,10 @@ def q3(study, method="m"):
 def test_repeating_an_import_changes_nothing(study, tmp_path):
     (tmp_path / "m.tsv").write_text(f"id\tstates\na\t{STATES}\nstranger\tHHH\n")
     first = study.add_predictions(tmp_path / "m.tsv")
-    before = dump(study)
+    before = rows_of(study)
     again, targets = study.add_predictions(tmp_path / "m.tsv"), study.add_targets([target("a", STATES)])
     assert (first.added, again.added, again.unchanged, targets.unchanged, len(again.problems)) == (1, 0, 1, 1, 1)
-    assert dump(study) == before
+    assert rows_of(study) == before
 
 
 def test_a_mended_file_clears_its_problem(study, tmp_path):
@@ -49,10 +44,10 @@ def test_an_interrupted_import_leaves_nothing(study):
         if done == total:
             raise KeyboardInterrupt
 
-    before, study.progress = dump(study), interrupt
+    before, study.progress = rows_of(study), interrupt
     with pytest.raises(KeyboardInterrupt):
         study.add_predictions([prediction("a", "m", STATES)])
-    assert dump(study) == before
+    assert rows_of(study) == before
 
 
 def test_a_different_prediction_is_refused_unless_replaced_or_versioned(study):
@@ -120,7 +115,7 @@ def test_a_predictor_runs_on_what_it_lacks_sees_no_structure_and_may_fail(study)
     assert [(each.id, each.observed) for each in predictor.shown] == [("a", None), ("b", None), ("b", None)]
     np.testing.assert_array_equal(predictor.shown[0].profile, profile)
     assert study.list("problems").values.tolist() == [["helix on b: exit status 3", "out of memory"]]
-    assert study.list("methods").values.tolist() == [["helix", "1", 1, date(2020, 1, 1)]]
+    assert study.list("methods").values.tolist() == [["helix", "1", 1, date(2020, 1, 1), 0]]
 
 
 def test_a_profile_of_another_sequence_is_refused(study):
@@ -136,9 +131,9 @@ def test_a_profile_that_lacks_a_tag_is_filled_with_blosum62(study):
     assert predictor.shown[-1].profile.max(axis=1).tolist() == [6, 4, 8] + [1] * 40
 
 
-def test_a_stored_jury_joins_the_leaderboard_and_guards_its_members():
+def test_a_stored_jury_joins_the_leaderboard_and_guards_its_members(location):
     targets, predictions = noisy_field(5, {"x": 0.1, "y": 0.2, "z": 0.3})
-    with Study() as study:
+    with Study(location) as study:
         study.add_targets(targets)
         study.add_predictions(predictions)
         study.add_jury("pair", ["y", "x"], rule="winner")

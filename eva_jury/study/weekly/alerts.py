@@ -39,8 +39,8 @@ def drops(scores: pd.DataFrame) -> Iterator[str]:
         relative = (recent - yardstick).dropna(), (earlier - yardstick).dropna()
         if min(_p_of_drop(recent, earlier), _p_of_drop(*relative)) < LEVEL / (2 * len(current)):
             yield (
-                f"{name} has dropped: its Q3 is {recent.mean():.1f} on {counted(len(recent), 'protein')} since {start}, "
-                f"against {earlier.mean():.1f} on the {len(earlier):,} before."
+                f"{name} has dropped: its Q3 is {recent.mean():.1f} on {counted(len(recent), 'protein')} "
+                f"since {start}, against {earlier.mean():.1f} on the {len(earlier):,} before."
             )
 
 
@@ -65,7 +65,8 @@ def silences(history: History, run: Collection[str], ever_run: Collection[str], 
         else:
             continue
         if unanswered and len(unanswered) >= min(_LEAST_UNANSWERED, len(weeks)):
-            yield f"{name} has stopped answering: it has no prediction for the last {counted(len(unanswered), 'target')}."
+            targets = counted(len(unanswered), "target")
+            yield f"{name} has stopped answering: it has no prediction for the last {targets}."
 
 
 def _yardstick(others: pd.DataFrame, recent: "pd.Series[float]", earlier: "pd.Series[float]") -> "pd.Series[float]":
@@ -76,7 +77,7 @@ def _yardstick(others: pd.DataFrame, recent: "pd.Series[float]", earlier: "pd.Se
 
 
 def _p_of_drop(recent: "pd.Series[float]", earlier: "pd.Series[float]") -> float:
-    """One-sided, by Student's t. A few proteins tell little of their spread, which is taken to be no less than before."""
+    """One-sided, by Student's t. A few proteins tell little of their spread, so it counts as no less than before."""
     if len(recent) < _LEAST_RECENT or len(earlier) < _LEAST_EARLIER:
         return 1.0
     drop, spread = earlier.mean() - recent.mean(), earlier.std()

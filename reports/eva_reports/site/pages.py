@@ -91,8 +91,8 @@ class Pages:
             Listing(
                 "Not ranked",
                 standing.unranked,
-                "These share too few proteins with the ranked methods: they joined late, left, or may have been trained "
-                "on them. Each is compared with the best ranked method on the proteins that the two have in common.",
+                "These share too few proteins with the ranked methods: they joined late, left, or may have been "
+                "trained on them. Each is compared with the best ranked method on the proteins that both predict.",
             ),
         ]
         return SitePage(path, title, standing.verdict, parts, [*standing.notes, *self._contents.notes])
