@@ -1,5 +1,6 @@
 """How a newcomer stands against the field, and which jury is best."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
@@ -9,6 +10,7 @@ from eva_jury.cli.common import open_study, predictor_settings
 from eva_jury.cli.messages import printable, say
 from eva_jury.cli.report import FigureFormats, Figures, publish
 from eva_jury.cli.tables import print_table
+from eva_jury.core.errors import InputError
 
 if TYPE_CHECKING:
     from eva_jury.study.comparing import Comparison
@@ -55,6 +57,7 @@ def compare(
 
     Example: eva-jury compare mine=results/ --report mine.html --fail-if-worse-than psipred
     """
+    _check_there_is_a_field(db, observed)
     with open_study(db, observed) as study:
         comparison = study.compare(
             method,
@@ -68,8 +71,10 @@ def compare(
             config=config,
         )
         beaten_by = [name for name in fail_if_worse_than or () if comparison.is_worse_than(name)]
-        _print(comparison, format)
-        publish(comparison, report, figures, figure_format, force)
+        try:
+            _print(comparison, format)
+        finally:  # also when the reader of a pipe has left, as `head` does
+            publish(comparison, report, figures, figure_format, force)
     if beaten_by:
         say(f"{comparison.method} is worse than {', '.join(beaten_by)}.")
         raise Exit(WORSE)
@@ -87,6 +92,7 @@ def which_jury(
     seed: o.Seed = 0,
 ) -> None:
     """Accuracy against jury size, with members chosen by cross-validation."""
+    _check_there_is_a_field(db, observed)
     with open_study(db, observed) as study:
         evaluation = study.scores(
             method or (), juries="none", reduction=reduction.value, ignore_cutoffs=ignore_cutoffs, seed=seed
@@ -94,6 +100,12 @@ def which_jury(
         found = evaluation.jury_sizes(rule)
     print_table((found.contributions if contributions else found.sizes).assign(reduction=evaluation.reduction), format)
     say(found.verdict)
+
+
+def _check_there_is_a_field(db: str, observed: str | None) -> None:
+    """Opening a study that does not exist would leave an empty one behind."""
+    if not observed and "://" not in db and not Path(db).exists():
+        raise InputError(f"there is no study {db}; name one with --db, or give solved structures with --observed PATH")
 
 
 def _print(comparison: "Comparison", format: o.TableFormat) -> None:

@@ -1,6 +1,7 @@
 """A jury's verdict with no structure, as tracks in the terminal or as a file."""
 
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo, style
@@ -66,20 +67,38 @@ def consensus(
             config=config,
             progress=progress,
         )
-    if to or out:
-        emit(result.predictions, to or "tsv", out, force)
-    else:
-        _print_tracks(result)
-    if report:
-        result.report(report, force=force)
-        say(f"Wrote {report}")
+    try:
+        if to or out:
+            _write(result, to or _format_of(out), out, force)
+        else:
+            _print_tracks(result)
+    finally:  # also when the reader of a pipe has left, as `head` does
+        if report:
+            result.report(report, force=force)
+            say(f"Wrote {report}")
+
+
+def _write(result: "Consensus", format: str, out: str | None, force: bool) -> None:
+    emit(result.predictions, format, out, force)
+    if out and out != "-":
+        say(f"Wrote {out}")
+    if not result.learned:
+        say("Any reliability or confidence in this output is only the members' agreement: they can all be wrong.")
+
+
+def _format_of(out: str | None) -> str:
+    """What the file's name promises."""
+    from eva_predictors.writing import WRITERS
+
+    formats = {each.suffix: name for name, each in WRITERS.items()} | {".fa": "fasta"}
+    return formats.get(Path(out or "").suffix.lower(), "tsv")
 
 
 def _print_tracks(result: "Consensus") -> None:
     from eva_jury.core.states import decode
 
     margin = max(len(printable(name)) for name in (result.jury, *result.members, "sequence")) + 2
-    for protein in result.proteins:
+    for protein in result:
         verdict = protein.verdict
         tracks = [
             (printable(each.method), decode(each.states).replace("C", "-"))

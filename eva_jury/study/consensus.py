@@ -1,10 +1,14 @@
 """A jury's verdict where no structure is known."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, groupby
+from functools import cached_property
+from itertools import chain, count, groupby
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +17,7 @@ from eva_db.store import BATCH, Store
 from eva_jury.core.errors import EvaJuryError, InputError
 from eva_jury.core.panel import speaks
 from eva_jury.core.progress import Progress, silent
-from eva_jury.core.records import Prediction, Target
+from eva_jury.core.records import Prediction, Record, Target
 from eva_jury.core.states import UNKNOWN
 from eva_jury.juries.voting import prediction_of
 from eva_jury.study import matching
@@ -52,7 +56,10 @@ class ProteinConsensus:
 
 
 class Consensus:
-    """`proteins` has each protein that got a verdict, and `problems` names the others."""
+    """`predictions` has each verdict, and `problems` names the proteins that got none.
+
+    Iterating gives each verdict beside its members' predictions, a batch at a time; `proteins` holds them all.
+    """
 
     def __init__(self, field: Field, jury: Wish = "weighted") -> None:
         juries = line_up(field, [jury], _no_ranking)
@@ -62,15 +69,16 @@ class Consensus:
         self.jury, self.members = juries[0].name, (*juries[0].members, *juries[0].witnesses)
         if juries[0].learned and (strangers := [label for label in field.methods if label not in self.members]):
             raise InputError(f"{self.jury} was trained on {', '.join(self.members)}, and not on {', '.join(strangers)}")
-        self.proteins: list[ProteinConsensus] = []
+        self.learned = juries[0].learned is not None
+        self.predictions: list[Prediction] = []
         self.skipped: list[EvaJuryError] = []
+        self._field = field
         for panel in (batch.panel for batch in field.batches()):
             verdict = juries[0].decide(panel)
             present = {label: speaks(panel.tracks[label], panel.offsets) for label in self.members}
             for k, decided in enumerate(speaks(verdict, panel.offsets)):
                 if decided:
-                    members = {m: prediction_of(panel.tracks[m], panel, k, m) for m in self.members if present[m][k]}
-                    self.proteins.append(ProteinConsensus(prediction_of(verdict, panel, k, self.jury), members))
+                    self.predictions.append(prediction_of(verdict, panel, k, self.jury))
                 else:
                     lacking = ", ".join(label for label in self.members if not present[label][k])
                     self.skipped.append(
@@ -79,14 +87,28 @@ class Consensus:
         with field.database.reading() as store:
             self.problems = [*store.problems(), *map(str, [*store.failures(), *self.skipped])]
 
-    @property
-    def predictions(self) -> list[Prediction]:
-        return [protein.verdict for protein in self.proteins]
+    def __iter__(self) -> Iterator[ProteinConsensus]:
+        verdicts = {each.target: each for each in self.predictions}
+        for panel in (batch.panel for batch in self._field.batches()):
+            present = {label: speaks(panel.tracks[label], panel.offsets) for label in self.members}
+            for k, id in enumerate(panel.ids):
+                if id in verdicts:
+                    members = {m: prediction_of(panel.tracks[m], panel, k, m) for m in self.members if present[m][k]}
+                    yield ProteinConsensus(verdicts[id], members)
+
+    @cached_property
+    def proteins(self) -> list[ProteinConsensus]:
+        return list(self)
 
     def report(self, path: PathName, *, force: bool = False) -> None:
         from eva_jury.study.reporting import write_consensus
 
         write_consensus(self, Path(path), force=force)
+
+    def _repr_html_(self) -> str:
+        from eva_jury.study.reporting import consensus_html
+
+        return consensus_html(self)
 
 
 def consensus(
@@ -107,19 +129,20 @@ def consensus(
     """
     jury = _found(jury, db)
     sources = method_sources(methods, format=format, settings=settings or Settings(), config=config)
-    sources = [Origin(each.path, list(each.records)) if isinstance(each, Origin) else each for each in sources]
-    with Study(progress=progress) as study:
-        warn(study.add_targets(sequences, role="input"), fatal=True)
-        read = [record for each in sources if isinstance(each, Origin) for record in each.records]
+    study = Study(progress=progress)  # it lasts as long as the result, which reads the members from it
+    warn(study.add_targets(sequences, role="input"), fatal=True)
+    with TemporaryFile() as file:
         with study.database.writing() as store:
             if not store.has_targets():
-                _add_their_targets(store, [each for each in read if isinstance(each, Prediction)])
-            if not store.has_targets():
-                warn(Outcome(problems=[each for each in read if isinstance(each, EvaJuryError)]), fatal=True)
-                raise InputError("there is no sequence to predict; give --sequences FASTA")
+                spool = _Spool(file)
+                sources = [spool.keep(each) if isinstance(each, Origin) else each for each in sources]
+                _add_their_targets(store, spool.turns)
+                if not store.has_targets():
+                    warn(Outcome(problems=spool.errors), fatal=True)
+                    raise InputError("there is no sequence to predict; give --sequences FASTA")
         warn(study.add_predictions(sources, settings=settings))
-        result = Consensus(Field(study.database, reduction=reduction, solved=False), jury)
-    warn(Outcome(added=len(result.proteins), problems=result.skipped), fatal=True)
+    result = Consensus(Field(study.database, reduction=reduction, solved=False), jury)
+    warn(Outcome(added=len(result.predictions), problems=result.skipped), fatal=True)
     return result
 
 
@@ -133,18 +156,44 @@ def _found(jury: Wish, db: PathName | None) -> Wish:
         return saved_jury(study.database, jury)
 
 
-def _add_their_targets(store: Store, predictions: Sequence[Prediction]) -> None:
-    """A target for each prediction that matches none so far, method by method, those with sequences first."""
+class _Spool:
+    """Records wait in a temporary file of our own until their targets exist, so that memory stays flat.
+
+    `turns` has, for each protein as some file gives it, whether it lacks a sequence and the first method to name it.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._methods: dict[str, int] = {}
+        self.turns: dict[matching.Query, tuple[bool, int]] = {}
+        self.errors: list[EvaJuryError] = []
+
+    def keep(self, origin: Origin) -> Origin:
+        places, errors = [], []
+        for batch in batched(origin.records, BATCH):
+            errors += [each for each in batch if isinstance(each, EvaJuryError)]
+            places.append(self._file.tell())
+            pickle.dump([each for each in batch if not isinstance(each, EvaJuryError)], self._file)
+            for prediction in (each for each in batch if isinstance(each, Prediction)):
+                turn = prediction.sequence is None, self._methods.setdefault(prediction.method, len(self._methods))
+                query = matching.Query.of(prediction)
+                self.turns[query] = min(self.turns.get(query, turn), turn)
+        self.errors += errors
+        return Origin(origin.path, chain(errors, chain.from_iterable(map(self._batch_at, places))))
+
+    def _batch_at(self, place: int) -> list[Record]:
+        self._file.seek(place)
+        records: list[Record] = pickle.load(self._file)
+        return records
+
+
+def _add_their_targets(store: Store, turns: Mapping[matching.Query, tuple[bool, int]]) -> None:
+    """A target for each protein that matches none so far, method by method, those with sequences first."""
     taken: set[str] = set()
-    order = {method: at for at, method in enumerate(dict.fromkeys(each.method for each in predictions))}
-
-    def turn(prediction: Prediction) -> tuple[bool, int]:
-        return prediction.sequence is None, order[prediction.method]
-
-    for (lacks_sequence, _), group in groupby(sorted(predictions, key=turn), turn):
+    for (lacks_sequence, _), group in groupby(sorted(turns, key=turns.__getitem__), turns.__getitem__):
         if lacks_sequence and taken:
             break  # such a stranger is named later, with the advice to supply its sequence
-        queries = [*dict.fromkeys(map(matching.Query.of, group))]
+        queries = list(group)
         for matcher in (matching.by_id, matching.by_sequence, matching.by_alignment):
             found = [matches for batch in batched(queries, BATCH) for matches in matcher(store, batch)]
             queries = [query for query, matches in zip(queries, found, strict=True) if not matches]

@@ -18,6 +18,7 @@ from eva_jury.juries.voting import vote
 from eva_jury.scores.measures import Values
 from eva_jury.scores.significance import LEVEL, bootstrap
 from eva_jury.study.evaluation import Evaluation
+from eva_jury.study.judging import judge
 
 FOLDS = 5
 FEWEST_SEQUENCES = 2 * FOLDS
@@ -105,21 +106,19 @@ def _against(q3: Values, whole: Values, groups: NDArray[np.intp], seed: int, sig
 
 def _scorer(evaluation: Evaluation, chosen: NDArray[np.bool_], rule: str) -> Q3Of:
     """Per-protein Q3 of any jury. Only residues on which the members differ are kept, since only they need a vote."""
-    labels, first = evaluation.field.members, 0
-    truths, counts = [], []
+    labels, truths, counts = evaluation.field.members, [], []
     pieces: list[list[Sequence[NDArray[np.generic]]]] = [[] for _ in labels]
-    for judged in evaluation.judged():
-        offsets, these = judged.panel.offsets, chosen[first : (first := first + len(judged.panel.ids))]
-        tracks = [judged.panel.tracks[label] for label in labels]
-        scored = np.repeat(these, np.diff(offsets)) & (judged.truth != UNKNOWN)
+    for batch in evaluation.field.only(np.flatnonzero(chosen).tolist()).batches():
+        judged, offsets = judge(batch, ()), batch.panel.offsets
+        tracks, scored = [judged.panel.tracks[label] for label in labels], judged.truth != UNKNOWN
         disputed = scored & np.any([track.states != tracks[0].states for track in tracks], axis=0)
         agreed_right = scored & ~disputed & (tracks[0].states == judged.truth)
-        counts.append(per_protein_sum(np.array([scored, disputed, agreed_right]), offsets)[:, these])
+        counts.append(per_protein_sum(np.array([scored, disputed, agreed_right]), offsets))
         truths.append(judged.truth[disputed])
         for piece, track in zip(pieces, tracks, strict=True):
             reliability = np.full(offsets[-1], np.nan, np.float32) if track.reliability is None else track.reliability
-            mean = np.full(len(these), np.nan) if track.mean_reliability is None else track.mean_reliability
-            piece.append((track.states[disputed], reliability[disputed], mean[these]))
+            mean = np.full(len(offsets) - 1, np.nan) if track.mean_reliability is None else track.mean_reliability
+            piece.append((track.states[disputed], reliability[disputed], mean))
     truth, (residues, in_dispute, sure) = np.concatenate(truths), np.concatenate(counts, axis=1)
     members = [Track(*map(np.concatenate, zip(*piece, strict=True))) for piece in pieces]
     bounds = offsets_of(in_dispute.astype(np.int64))

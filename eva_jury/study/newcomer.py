@@ -36,7 +36,12 @@ def field_with(
 
 def _added(study: Study, method: Methods, reading: dict[str, Any]) -> list[str]:
     before = [each.method for each in Field(study.database).methods.values()]
-    sources = method_sources(method, **reading)
+    try:
+        sources = method_sources(method, **reading)
+    except InputError as error:
+        if not before:
+            raise
+        raise InputError(f"{error}. The study has {', '.join(Field(study.database).methods)}") from None
     warn(
         study.add_predictions([_apart(source, before) for source in sources], settings=reading["settings"]), fatal=True
     )

@@ -16,6 +16,8 @@ from eva_reports.theme import CONFIG, DATASET
 _NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 _NOT_XML |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
 
+MOST_PROTEINS = 10_000  # more marks show nothing more, and take a browser or an export minutes
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Figure:
@@ -34,7 +36,13 @@ class Figure:
 
     def spec(self) -> dict[str, Any]:
         """The Vega-Lite specification, with its data."""
-        return {**self.drawing.to_dict(validate=False), "config": CONFIG, "datasets": {DATASET: _rows(self.table)}}
+        rows = _rows(self.table.iloc[:: self.stride])
+        return {**self.drawing.to_dict(validate=False), "config": CONFIG, "datasets": {DATASET: rows}}
+
+    @property
+    def stride(self) -> int:
+        """One protein in so many is drawn. The table has them all."""
+        return max(-(-len(self.table) // MOST_PROTEINS), 1) if "id" in self.table else 1
 
     @property
     def chart(self) -> Any:

@@ -19,7 +19,9 @@ _BY_STATE = {
     "q_obs": Term("Q%obs", "percentage of the residues observed in a state that are predicted in it (recall)."),
     "q_prd": Term("Q%prd", "percentage of the residues predicted in a state that are right (precision)."),
     "sov": Term("SOV", "SOV99 of one state's segments; mean over the proteins that have any."),
-    "content_error": Term("Content", "error in a protein's share of helix (H) or strand (E), in points."),
+    "content_error": Term(
+        "Content", "error in a protein's share of helix (H) or strand (E), in points; mean over proteins."
+    ),
 }
 _OF_CONTACTS = {
     "cor": Term("Cor", "Pearson's correlation of predicted and observed values; mean over proteins.", _FINE),
@@ -45,6 +47,13 @@ TERMS = {
     "n_own": Term("Own proteins", "number of proteins that it predicts."),
     "q3_own": Term("Q3 on them", "mean percentage of residues in the right state; no two rows can be compared."),
     "gap_share": Term("Gap taken", "percentage of the way from a jury's best member to its best per protein.", ".0f"),
+    "expected_q3": Term("Expected Q3", "a learned jury's mean probability of being right, as a percentage."),
+    "weight": Term(
+        "Weight", "a method's share (%) of how far the jury's probabilities move when one is silenced.", ".0f"
+    ),
+    "disputed": Term("Disputed", "number of residues on which the methods differ."),
+    "followed": Term("Followed", "percentage of those where the jury names this method's state."),
+    "right": Term("Right", "percentage of those where this method is right."),
     "difference": Term("ΔQ3", "difference in the percentage of residues in the right state, in points.", _SIGNED),
     "low": Term("95% from", style=_SIGNED),
     "high": Term("95% to", style=_SIGNED),
@@ -70,12 +79,16 @@ TERMS = {
     "share": Term("Share (%)"),
     "share_observed": Term("Observed share (%)"),
     "accuracy": Term("Accuracy", "percentage of those residues that are in the right state, pooled over proteins."),
-    "reliability": Term("Reliability", "a method's own index, else the gap between its top probabilities.", ".2f"),
+    "reliability": Term(
+        "Reliability",
+        "a method's own index, else the gap between its top probabilities.",
+        ".2f",
+    ),
     "probability": Term("Probability", "what the method gives the state that it predicts.", ".2f"),
     "ece": Term("ECE", "expected calibration error: mean gap between probability and share right, in ten bins.", _FINE),
     "accuracy_half": Term("Best half", "percentage right among the half of the residues that it rates highest."),
     "accuracy_tenth": Term("Best tenth", "the same among the highest tenth."),
-    "info_obs": Term("Information", "mutual information over the entropy of the observed states, from 0 to 1.", _FINE),
+    "info_obs": Term("Information", "mutual information over the observed states' entropy; mean over proteins.", _FINE),
     "class_agreement": Term("Class", "percentage of proteins put in the right structural class by content."),
     "bin_low": Term("Above", style="g"),
     "bin_high": Term("Up to", style="g"),

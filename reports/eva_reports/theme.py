@@ -16,6 +16,7 @@ GUIDE = alt.Chart(alt.sequence(0, 1))  # one row, for a line that is no data
 
 INK, GREY, PALE = "#1c2430", "#7b8594", "#e6e9ee"
 BLUE, ORANGE, VERMILION = "#0072b2", "#e69f00", "#d55e00"
+SHADES = ["#f4f7fa", "#5aa7d8"]  # pale enough for dark text
 WIDTH, HEIGHT, ROW = 380, 270, 24
 
 _METHOD_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#999933")
@@ -40,15 +41,20 @@ CONFIG = {
 
 @dataclass(frozen=True, slots=True)
 class Cast:
-    """The methods and juries of a page, so that each looks the same in every chart. Juries are grey and dashed."""
+    """The methods and juries of a page, so that each looks the same in every chart.
+
+    Juries are grey or black, and dashed but for the one that is `learned`.
+    """
 
     methods: Sequence[str]
     juries: Sequence[str] = ()
+    learned: str | None = None
 
     def looks(self, table: pd.DataFrame) -> dict[str, Any]:
         """The colour and dash channels for a table's `method` column."""
         method_looks = [(colour, dash) for dash, colour in product(_METHOD_DASHES, _METHOD_COLOURS)]
-        looks = dict(zip(self.methods, cycle(method_looks))) | dict(zip(self.juries, cycle(_JURY_LOOKS)))
+        looks = dict(zip(self.methods, cycle(method_looks))) | ({self.learned: (INK, [1, 0])} if self.learned else {})
+        looks |= dict(zip([jury for jury in self.juries if jury != self.learned], cycle(_JURY_LOOKS)))
         present = set(table["method"])
         names = [name for name in looks if name in present]
         colours, dashes = ([looks[name][k] for name in names] for k in range(2))

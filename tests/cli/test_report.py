@@ -41,3 +41,20 @@ def test_figures_come_straight_from_files(cli):
     assert cli("evaluate", "field.tsv", "--figures", "paper", "--figure-format", "pdf").status == 0
     assert {"confusion.pdf", "confusion.tsv", "leaderboard.md"} <= {path.name for path in Path("paper").iterdir()}
     assert not [*Path().glob("**/*.html"), *Path().glob("**/*.svg")]
+
+
+def test_compare_with_no_study_names_the_way_out_and_makes_none(cli):
+    Path("field.tsv").write_text(FIELD)
+    refused = cli("compare", "field.tsv")
+    assert (refused.status, "--observed" in refused.err, Path("eva-jury.db").exists()) == (1, True, False)
+
+
+def test_a_misspelt_method_is_answered_with_the_stored_ones(cli, study):
+    assert "The study has mine" in cli("compare", "mien").err
+
+
+def test_a_consensus_file_is_what_its_name_says_and_agreement_is_called_so(cli):
+    for name in "ab":
+        Path(f"{name}.tsv").write_text("id\tsequence\tstates\nx\tACDEFGHIKL\tCHHHCCCEEC\n")
+    assert "agreement" in cli("consensus", "a.tsv", "b.tsv", "--out", "verdict.fasta").err
+    assert Path("verdict.fasta").read_text().startswith(">x")

@@ -28,6 +28,17 @@ def full_field(names=("good", "fair", "poor", "bad"), ids=(), column="source"):
     return targets, predictions
 
 
+def learned_field():
+    """Enough proteins for a learned jury. Only `good` gives probabilities and contacts; `seer` is the best."""
+    targets, predictions = noisy_field(32, {"good": 0.15, "poor": 0.5, "seer": 0.03})
+    random = np.random.default_rng(0)
+    targets = [replace(each, cn=random.uniform(5, 40, 80).astype(np.float32)) for each in targets]
+    for k, each in enumerate(targets):
+        chances = np.eye(3, dtype=np.float32)[predictions[k].states] * 0.55 + 0.15
+        predictions[k] = replace(predictions[k], probabilities=chances, cn=each.cn + random.random(80, np.float32))
+    return targets, predictions
+
+
 def odd_evaluations():
     one, two = target("one", "CHHHHCCEEC"), target("two", "CCEEEECCHH")
     first = [prediction("one", "a", "CHHHCCCEEC"), prediction("two", "a", "CCEEECCCHH")]

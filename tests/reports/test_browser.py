@@ -16,7 +16,7 @@ from eva_jury.cli.tables import print_evaluation
 from eva_jury.core.states import decode
 from eva_jury.study import field
 from tests.records import prediction, target
-from tests.reports.fields import HOSTILE, VOTING, full_field, odd_evaluations
+from tests.reports.fields import HOSTILE, VOTING, full_field, learned_field, odd_evaluations
 
 PATIENCE = 40_000  # milliseconds, for a busy machine
 expect.set_options(timeout=PATIENCE)
@@ -153,6 +153,17 @@ def test_reports_on_one_protein_one_method_or_no_common_protein_show_no_blank_va
         page.click("#protein-list a:text-is('one')")
         expect(page.locator(".tracks")).to_contain_text("observed")
         assert drawn_letters(page, "a")[1] == {5: "C"}
+
+
+def test_a_learned_jurys_expected_accuracy_leads_to_the_protein(show):
+    evaluation = eva_jury.evaluate(*learned_field(), juries="learned")
+    page = show(evaluation)
+    mark = page.locator("#figure-learned-expected .mark-symbol.role-mark path").last
+    mark.click()
+    last = evaluation.per_protein.query("method == 'jury-learned'").iloc[-1]
+    expect(page.locator("#viewer[open] #viewer-title")).to_have_text(last["id"])
+    assert f"Expected Q3: {last['expected_q3']:.1f}" in page.text_content("#viewer .caption")
+    assert "agreement" not in page.text_content(".tracks")
 
 
 def test_a_consensus_marks_its_disputed_stretches_and_finds_a_protein(show):

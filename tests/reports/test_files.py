@@ -7,8 +7,9 @@ import pytest
 
 from eva_jury.core.errors import InputError
 from eva_jury.core.panel import Panel, Track
-from eva_reports import pages
+from eva_reports import figure, pages
 from eva_reports.export import export
+from eva_reports.figures.newcomer import head_to_head
 from eva_reports.figures.ranking import intervals
 from eva_reports.packing import unpacked
 from eva_reports.parts import Page, Section, Table
@@ -94,6 +95,17 @@ def test_the_chart_script_is_made_once_and_a_cache_that_cannot_be_written_does_n
     (tmp_path / "file").touch()
     monkeypatch.setattr(pages.platformdirs, "user_cache_path", lambda _: tmp_path / "file/cache")
     assert pages.vega() == "second"
+
+
+def test_a_scatter_of_very_many_proteins_draws_a_sample_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(figure, "MOST_PROTEINS", 4)
+    scatter = head_to_head(pd.DataFrame({"id": [*"abcdefghij"], "q3": 80.0, "q3_other": 70.0}), "new", "old")
+    assert [row["id"] for row in scatter.spec()["datasets"]["rows"]] == [*"adgj"]
+    page = Page("Title", "Verdict.", [Section("all", "All", "", [scatter])])
+    pages.write_page(page, tmp_path / "page.html")
+    assert "One protein in 3 is drawn" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    [table] = export(page, tmp_path, [])
+    assert len(pd.read_csv(table, sep="\t")) == 10
 
 
 def test_a_page_names_no_address_outside_its_chart_script(tmp_path):

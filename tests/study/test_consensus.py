@@ -47,6 +47,20 @@ def test_given_sequences_serve_files_that_have_none():
     assert result.predictions[0].sequence == SEQUENCE
 
 
+def test_files_larger_than_a_batch_keep_each_member_with_its_protein(monkeypatch):
+    for module in ("consensus", "field"):
+        monkeypatch.setattr(f"eva_jury.study.{module}.BATCH", 2)
+    _, predictions = noisy_field(5, {"x": 0.3, "y": 0.3})
+    result = eva_jury.consensus({"x": predictions[:5], "y": predictions[:4:-1][:-1]})
+    found = {(each.target, each.method): decode(each.states) for p in result for each in p.members.values()}
+    assert found == {(each.target, each.method): decode(each.states) for each in predictions if each.target != "p0"}
+
+
+def test_a_notebook_shows_the_verdict_and_each_protein():
+    html = eva_jury.consensus([prediction("<q>", m, "H" * 15 + "C" * 5, SEQUENCE) for m in "ab"])._repr_html_()
+    assert all(words in html for words in ("For &lt;q&gt;", "75% helix", "<table"))
+
+
 def test_one_method_is_no_consensus():
     with pytest.raises(InputError, match="at least two methods"):
         eva_jury.consensus([prediction("q", "a", "H" * 20, SEQUENCE)])

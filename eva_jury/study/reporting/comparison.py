@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eva_jury.study.comparing import Comparison
-from eva_jury.study.reporting import contacts, errors, groups, proteins, provenance, ranking, reliability
+from eva_jury.study.reporting import contacts, errors, groups, learned, proteins, provenance, ranking, reliability
 from eva_jury.study.reporting.view import View
 from eva_reports.figures import newcomer as figures
 from eva_reports.figures.ranking import differences
@@ -27,7 +27,7 @@ def comparison_page(comparison: Comparison) -> Page:
         _standing(comparison, view),
         _failures(comparison),
         ranking.section(view, replace(board, kinds={**board.kinds, comparison.method: "subject"})),
-        *(each.section(view) for each in (reliability, errors, contacts, groups, proteins)),
+        *(each.section(view) for each in (learned, reliability, errors, contacts, groups, proteins)),
         provenance.left_out(view),
         provenance.methods(view),
     ]

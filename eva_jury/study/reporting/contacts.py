@@ -28,16 +28,16 @@ def section(view: View) -> Section:
             parts.append(figures.histograms(histograms(cor, _COR_EDGES), score))
     words = (
         "Contact number (CN) counts the residues near each residue; residue-wise contact order (RWCO) sums how far "
-        "along the chain they are. A jury gives the mean of the members that predict them."
+        "along the chain they are. A voting jury gives the mean of the members that predict them."
     )
     return Section("contacts", "Contacts", words, parts)
 
 
 def _per_protein(view: View, row: str) -> dict[str, Values]:
-    """Cor and DevA on the ranked proteins. A jury that only repeats its one member with an answer has none."""
+    """Cor and DevA on the ranked proteins. A vote that only repeats its one member with an answer has none."""
     cards, ranked = view.scorecard.cards, view.scorecard.ranked
     members = next((jury.members for jury in view.evaluation.juries if jury.name == row), None)
-    if members and sum(bool(cards[member].contacts) for member in members) == 1:
+    if members and row not in view.learned and sum(bool(cards[member].contacts) for member in members) == 1:
         return {}
     return {
         f"{name}_{score}": values[ranked, column]

@@ -23,7 +23,7 @@ def section(view: View) -> Section:
         parts += [
             Table("per-state", "Scores by state", caption, board[["method", *_BY_STATE]], kinds=view.kinds),
             figures.confusion(_confusion(view)),
-            figures.segment_lengths(_segments(view), view.cast),
+            figures.segment_lengths(_segments(view)),
         ]
         if view.size > 1:
             q3 = dict(zip(view.rows, view.scorecard.q3(view.rows).T, strict=True))

@@ -19,7 +19,11 @@ def section(view: View) -> Section:
     if not proteins["ranked"].all():
         columns.append(column(proteins["left_out"].map(REASONS), "not_ranked"))
     columns += [column(pd.Series(accuracy(cards[row].counts)), "q3", row=row) for row in view.juries + view.methods]
+    for row in view.learned:
+        heading = f"Expected of {row}" if view.learned[1:] else None
+        columns.append(column(pd.Series(cards[row].expected_q3), "expected_q3", heading=heading))
     for name, values in view.scorecard.annotations.iloc[:, :_MOST_ANNOTATIONS].items():
         columns.append(column(values.str.slice(0, _LONGEST_ANNOTATION), "", heading=str(name)))
     words = "Each row's Q3 on each protein. Choose a protein to see it residue by residue."
-    return Section("proteins", "Proteins", words, [Proteins(columns, view.residues.tracks.packed(), ("q3",))])
+    terms = ("q3", "expected_q3") if view.learned else ("q3",)
+    return Section("proteins", "Proteins", words, [Proteins(columns, view.residues.tracks.packed(), terms)])

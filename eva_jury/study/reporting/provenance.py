@@ -59,7 +59,10 @@ def methods(view: View) -> Section:
         "Python": platform.python_version(),
     }
     rows = {label: _described(view, label) for label in field.methods}
-    rows |= {jury.name: ", ".join(jury.members) for jury in evaluation.juries}
+    rows |= {
+        jury.name: ", ".join([*jury.members, *(f"{witness} (witness)" for witness in jury.witnesses)])
+        for jury in evaluation.juries
+    }
     cited = [citation for name, citation in _CITATIONS.items() if name in paragraph or citation == _ROST]
     parts = Prose("A paragraph for your paper", paragraph), Facts("Settings and versions", settings)
     return Section("methods", "Methods", "", [*parts, Facts("Methods and juries", rows), Lines("References", cited)])
@@ -92,12 +95,16 @@ def _paragraph(view: View) -> str:
     )
     if any(card.contacts for card in view.scorecard.cards.values()):
         sentences.append("Contact numbers and orders were scored by Cor and DevA (Kinjo and Nishikawa 2005).")
-    if voting := [row for row in view.juries if row not in view.residues.probability]:
+    if voting := [row for row in view.juries if row not in view.learned]:
         sentences.append(
             f"For {_joined(voting)}, the members voted at each residue by the rules of Rost et al. (2001)."
         )
-    if learned := [row for row in view.juries if row not in voting]:
-        sentences.append(f"For {_joined(learned)}, a trained model combined the members' outputs.")
+    for jury in (jury for jury in evaluation.juries if jury.learned):
+        consulted = f", with {_joined(jury.witnesses)} as further evidence" if jury.witnesses else ""
+        sentences.append(
+            f"For {jury.name}, trained models combined the members' outputs{consulted}; each chain was judged only by "
+            "models that had seen neither it nor its homologues."
+        )
     if evaluation.resampled.groups > 1:
         sentences.append(
             f"Standard errors of Q3 came from a paired bootstrap over chains ({RESAMPLES:,} resamples; identical "

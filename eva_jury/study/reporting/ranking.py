@@ -1,14 +1,9 @@
 """The leaderboard, as Table 1 of Rost et al. (2001), and the tests behind its ranks."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
-from eva_jury.core.records import Jury
 from eva_jury.core.wording import counted
-from eva_jury.juries.voting import VOTING_RULES
-from eva_jury.study.evaluation import Evaluation
-from eva_jury.study.lineup import BEST_PER_PROTEIN, BEST_THREE
+from eva_jury.study.lineup import BEST_PER_PROTEIN
 from eva_jury.study.reporting.view import View
 from eva_reports.figures import ranking as figures
 from eva_reports.parts import Part, Section, Table, Tile
@@ -34,7 +29,7 @@ def leaderboard(view: View, *, best_three: bool = True) -> Table:
         caption = "No protein counts for every method, so each is scored on its own."
         own = view.board.loc[view.board["kind"] != "ceiling", ["method", "n_own", "q3_own"]]
         return Table("leaderboard", "Each on its own proteins", caption, own, kinds=view.kinds)
-    board = pd.concat([view.board, *(_best_three(view) if best_three else [])], ignore_index=True)
+    board = pd.concat([view.board, *(view.residues.best_three.rows() if best_three else [])], ignore_index=True)
     board = board.sort_values("q3", ascending=False, kind="stable").assign(margin=board["q3_high"] - board["q3"])
     optional = [name for name in _WHERE_GIVEN if name in board and board[name].notna().any()]
     optional += ["coverage"] if (board["coverage"] < 100).any() else []
@@ -69,22 +64,6 @@ def tiles(view: View) -> list[Tile]:
         found.append(Tile("Best per protein", f"{board['q3'][BEST_PER_PROTEIN]:.1f}", "needs the structure"))
         found.append(Tile("Field's average", f"{board['field_average'][best]:.1f}", "mean Q3 of the methods"))
     return [*found, Tile("Floor", f"{view.evaluation.baseline:.1f}", "one state everywhere")]
-
-
-def _best_three(view: View) -> Sequence[pd.DataFrame]:
-    """The paper's juries of the best three, for each rule that sits over a larger field."""
-    evaluation, members = view.evaluation, view.evaluation.field.members
-    best = [row for row in view.rows if row in members][:3]
-    wishes = [
-        Jury(f"jury-{rule}:{BEST_THREE}", rule, tuple(row for row in members if row in best))
-        for rule in VOTING_RULES
-        if f"jury-{rule}" in view.rows and f"jury-{rule}:{BEST_THREE}" not in view.rows
-    ]
-    if len(members) <= 3 or not wishes:
-        return []
-    options = {"extra": evaluation.extra, "cutoffs": evaluation.cutoffs, "seed": evaluation.seed}
-    board = Evaluation(evaluation.field, wishes, **options, progress=evaluation.progress).leaderboard  # type: ignore[arg-type]
-    return [board[board["kind"] == "jury"].drop(columns=["rank", "eva_rank"]).assign(picked_on_scored=True)]
 
 
 def _picked(board: pd.DataFrame) -> str:

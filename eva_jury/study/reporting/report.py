@@ -3,7 +3,17 @@
 from pathlib import Path
 
 from eva_jury.study.evaluation import Evaluation
-from eva_jury.study.reporting import contacts, errors, groups, juries, proteins, provenance, ranking, reliability
+from eva_jury.study.reporting import (
+    contacts,
+    errors,
+    groups,
+    juries,
+    learned,
+    proteins,
+    provenance,
+    ranking,
+    reliability,
+)
 from eva_jury.study.reporting.view import View
 from eva_reports import typeset
 from eva_reports.pages import notebook_html, write_page
@@ -18,6 +28,7 @@ def report_page(evaluation: Evaluation) -> Page:
         ranking.section(view, ranking.leaderboard(view)),
         juries.against_members(view),
         juries.which_jury(view),
+        learned.section(view),
         reliability.section(view),
         errors.section(view),
         contacts.section(view),

@@ -14,6 +14,7 @@ from eva_jury.scores.segments import segment_lengths
 from eva_jury.study.evaluation import Evaluation
 from eva_jury.study.judging import Judged
 from eva_jury.study.lineup import SeatedJury
+from eva_jury.study.reporting.best_three import BestThree
 from eva_reports.theme import Cast
 from eva_reports.tracks import Tracks
 
@@ -29,6 +30,7 @@ class Residues:
     """Counts by row, over the scored residues of ranked proteins; and the tracks of all proteins."""
 
     tracks: Tracks
+    best_three: BestThree
     reliability: dict[str, RatedCounts] = field(default_factory=_totals)
     probability: dict[str, RatedCounts] = field(default_factory=_totals)
     segments: dict[str, NDArray[np.int64]] = field(default_factory=_totals)
@@ -43,6 +45,7 @@ class Residues:
 
         truth = masked(judged.truth)
         self.tracks.add(judged.panel, marks={"unscored": judged.truth == UNKNOWN})
+        self.best_three.add(judged)
         self.observed_segments += segment_lengths(truth, offsets, LONGEST_SEGMENT)
         for row, track in judged.panel.tracks.items():
             self.segments[row] = self.segments[row] + segment_lengths(masked(track.states), offsets, LONGEST_SEGMENT)
@@ -63,7 +66,8 @@ class View:
         self.rows = [row for row, kind in self.kinds.items() if kind != "ceiling"]
         self.juries = [row for row in self.rows if self.kinds[row] == "jury"]
         self.methods = [row for row in self.rows if row not in self.juries]
-        self.cast = Cast(self.methods, self.juries)
+        self.learned = [jury.name for jury in evaluation.juries if jury.learned]
+        self.cast = Cast(self.methods, self.juries, next(iter(self.learned), None))
         self.size = int(self.scorecard.ranked.sum())
 
     @property
@@ -80,7 +84,7 @@ class View:
     @cached_property
     def residues(self) -> Residues:
         kinds = dict.fromkeys(self.juries, "jury") | dict.fromkeys(self.methods, "method")
-        gathered, done = Residues(Tracks(kinds)), 0
+        gathered, done = Residues(Tracks(kinds), BestThree(self.evaluation, self.rows)), 0
         for judged in self.evaluation.judged():
             gathered.add(judged, self.scorecard.ranked[done : (done := done + len(judged.panel.ids))])
             self.evaluation.progress("Drawing", done, self.evaluation.field.size)

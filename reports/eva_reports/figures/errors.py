@@ -5,7 +5,7 @@ import pandas as pd
 
 from eva_reports.figure import Figure
 from eva_reports.glossary import term
-from eva_reports.theme import BLUE, INK, PALE, ROWS, Cast, in_order, panels, tips
+from eva_reports.theme import BLUE, INK, ROWS, SHADES, in_order, panels, tips
 
 
 def confusion(table: pd.DataFrame) -> Figure:
@@ -16,32 +16,42 @@ def confusion(table: pd.DataFrame) -> Figure:
         alt.Y("observed:N", scale=order, title="Observed"),
         tooltip=tips(table),
     )
-    shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 100], range=["#f4f7fa", "#5aa7d8"]), legend=None)
+    shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 100], range=SHADES), legend=None)
     cells = base.mark_rect(stroke="white", strokeWidth=2).encode(shade) + base.mark_text().encode(text="share_text:N")
-    drawing = panels(cells.properties(width=132, height=96), table, "method", across=_across(table, 6))
+    drawing = panels(cells.properties(width=150, height=96), table, "method", across=_across(table, 5))
     caption = "Percentage of each observed state's residues, pooled over proteins: a row adds up to 100."
     return Figure("confusion", "Confusion matrices", caption, table, drawing.resolve_scale(x="independent"), wide=True)
 
 
-def segment_lengths(table: pd.DataFrame, cast: Cast) -> Figure:
+def segment_lengths(table: pd.DataFrame) -> Figure:
     """state, method, length, share, and the observed share in share_observed."""
     longest = int(table["length"].max())
-    x = alt.X("length:Q", title="Length (residues)", scale=alt.Scale(nice=False, zero=True))
-    observed = (
-        ROWS.transform_aggregate(share="max(share_observed)", groupby=["length"])
-        .mark_area(interpolate="step", color=PALE, line={"color": "#b9c0ca", "strokeWidth": 1})
-        .encode(x, alt.Y("share:Q", title="Segments (%)"))
+    x = alt.X("length:Q", title="Length (residues)", scale=alt.Scale(nice=False, domain=[0, longest + 1]))
+    y = alt.Y("share_observed:Q", title="%", axis=alt.Axis(tickCount=2, titleAngle=0))
+    base = ROWS.encode(x, tooltip=tips(table))
+    observed = base.mark_area(interpolate="step", color="#cfd5dd").encode(y)
+    predicted = base.mark_line(interpolate="step", color=BLUE, strokeWidth=1.5).encode(y="share:Q")
+    header = alt.Header(labelAngle=0, labelAlign="left", labelFontWeight="normal")
+    drawing = (
+        (observed + predicted)
+        .properties(width=250, height=54)
+        .facet(
+            row=alt.Row("method:N", sort=in_order(table, "method").domain, title=None, header=header),
+            column=alt.Column("state:N", sort=in_order(table, "state").domain, title=None),
+            spacing={"row": 10, "column": 20},
+        )
     )
-    predicted = ROWS.mark_line(strokeWidth=1.5).encode(x, alt.Y("share:Q"), tooltip=tips(table), **cast.looks(table))
-    drawing = panels((observed + predicted).properties(width=300, height=190), table, "state", across=3)
-    caption = f"The grey area is the observed structure. Segments of more than {longest} residues count as {longest}."
+    caption = (
+        "Percentage of a state's segments that have each length: predicted as a blue line, observed as a grey area. "
+        f"Segments of more than {longest} residues count as {longest}."
+    )
     return Figure("segment-lengths", "Segment lengths", caption, table, drawing, wide=True)
 
 
 def histograms(table: pd.DataFrame, score: str) -> Figure:
     """method, bin_low, bin_high, proteins, mean."""
     heading = term(score).heading
-    bars = ROWS.mark_bar(color=BLUE, binSpacing=1).encode(
+    bars = ROWS.mark_bar(color=SHADES[1], binSpacing=1).encode(
         alt.X("bin_low:Q", bin="binned", title=heading, axis=alt.Axis(tickCount=4)),
         alt.X2("bin_high:Q"),
         alt.Y("proteins:Q", title="Proteins", axis=alt.Axis(tickCount=4, tickMinStep=1)),

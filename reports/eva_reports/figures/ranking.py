@@ -1,6 +1,6 @@
 """Who is ahead, and where."""
 
-from typing import Any
+from typing import Any, Literal
 
 import altair as alt
 import pandas as pd
@@ -34,15 +34,17 @@ def pairwise(table: pd.DataFrame) -> Figure:
         alt.Y("method:N", scale=order, title=None),
         tooltip=tips(table),
     )
-    shade = alt.when(alt.datum.significant).then(_diverging(table, "difference")).otherwise(alt.value("#f4f5f7"))
+    shade = (
+        alt.when(alt.datum.significant).then(_diverging(table, "difference", "sqrt")).otherwise(alt.value("#f4f5f7"))
+    )
     text = base.transform_calculate(label="datum.difference_text + (datum.significant ? '*' : '')").mark_text()
     drawing = base.mark_rect(stroke="white", strokeWidth=2).encode(color=shade) + text.encode(text="label:N")
     caption = (
         "The row's Q3 less the column's. A starred, coloured cell is significant at 5% by a paired bootstrap, "
         "after Holm's correction for the number of pairs."
     )
-    drawing = drawing.properties(width=alt.Step(42), height=alt.Step(ROW))
-    wide = table["method"].nunique() > 9
+    drawing = drawing.properties(width=alt.Step(46), height=alt.Step(ROW))
+    wide = table["method"].nunique() > 8
     return Figure("pairwise", "Pairwise differences", caption, table, drawing, ("difference",), wide)
 
 
@@ -74,8 +76,8 @@ def differences(name: str, title: str, caption: str, table: pd.DataFrame, *, lab
     return Figure(name, title, caption, table, drawing, ("difference",))
 
 
-def _diverging(table: pd.DataFrame, column: str) -> Any:
-    """Pale enough at both ends for dark text."""
+def _diverging(table: pd.DataFrame, column: str, kind: Literal["linear", "sqrt"] = "linear") -> Any:
+    """Pale enough at both ends for dark text. By `sqrt`, a small gap still shows beside a large one."""
     reach = max([1.0, *table[column].abs().dropna()])
-    scale = alt.Scale(domain=[-reach, 0, reach], range=["#f0a35e", "#f4f5f7", "#6db3e0"], interpolate="lab")
+    scale = alt.Scale(type=kind, domain=[-reach, 0, reach], range=["#f0a35e", "#f4f5f7", "#6db3e0"], interpolate="lab")
     return alt.Color(f"{column}:Q", scale=scale, legend=None)

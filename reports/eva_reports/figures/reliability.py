@@ -24,14 +24,15 @@ def against_reliability(table: pd.DataFrame, cast: Cast, fewest: int) -> Figure:
     """method, reliability, accuracy, residues."""
     x = alt.X("reliability:Q", title="Reliability, or a voting jury's agreement", scale=alt.Scale(domain=[0, 1]))
     caption = f"Residues in ten bins, as in figure 1C of Rost et al. A bin of fewer than {fewest} is not drawn."
+    caption += " A learned jury's reliability is its probability of being right." if cast.learned else ""
     drawing, terms = lines(table, cast, x, _ACCURACY), ("reliability", "accuracy")
     return Figure("accuracy-reliability", "Accuracy against reliability", caption, table, drawing, terms)
 
 
-def calibration(table: pd.DataFrame, cast: Cast) -> Figure:
+def calibration(name: str, table: pd.DataFrame, cast: Cast) -> Figure:
     """method, probability, accuracy, residues."""
     x = alt.X("probability:Q", title="Probability given to the predicted state")
     floor = min(table["probability"].min() // 0.1 / 10, 0.3)
     caption = "On the diagonal, a probability can be taken at its word. Below it, the method is too sure of itself."
     drawing = diagonal((floor, 1), (100 * floor, 100)) + lines(table, cast, x.scale(zero=False), _ACCURACY)
-    return Figure("calibration", "Calibration", caption, table, drawing, ("probability", "accuracy"))
+    return Figure(name, "Calibration", caption, table, drawing, ("probability", "accuracy"))

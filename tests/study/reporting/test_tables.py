@@ -30,6 +30,17 @@ def test_the_best_three_are_those_of_the_command_line_and_are_marked(full):
     assert all("(good, fair, poor) were picked on these same" in board.footnotes[board.marks[row]] for row in juries)
 
 
+def test_the_best_three_are_scored_on_the_proteins_of_every_other_row_and_get_the_extra_scores():
+    targets, predictions = full_field()
+    field = targets, [each for each in predictions if (each.target, each.method) != ("p3", "bad")]
+    found = parts(evaluate(*field, juries="winner", extra=["sov94"]))["leaderboard"].table.set_index("method")
+    asked = evaluate(*field, juries="winner:best3", extra=["sov94"]).leaderboard.set_index("method")
+    asked = asked.assign(margin=asked["q3_high"] - asked["q3"])
+    row, columns = "jury-winner:best3", ["q3", "margin", "sov94", "mcc_e", "gap_share", "coverage"]
+    assert set(found["n"]) == {11}
+    assert found.loc[row, columns].tolist() == pytest.approx(asked.loc[row, columns].tolist())
+
+
 def test_no_jury_is_added_where_none_was_wanted():
     assert not parts(evaluate(*full_field(), juries="none"))["leaderboard"].table["method"].str.contains("jury").any()
 
