@@ -44,7 +44,9 @@ def seeds():
         b'title\n"id";seq;observed;mask;net;net_conf;cn;released\n'
         b"a;MKVAY;CHHGT;01111;CHHEE;01239;1 2 3 4 5;2020-01-02\n",
         b"id,aa,ss,conf,method\na,M,C,0.5,x\na,K,H,1,x\nb,V,E,0,observed\n",
+        b"id,pos,aa,dssp,net\na,1,M,C,H\nb,1,V,E,E\na,1A,K,,H\n",
     ]
+    found["sam"].append(b"Pos\tAA\tE\tB\tG\tH\tS\tT\tL\n1\tM\t0.2\t0\t0.6\t0.1\t0\t0.1\t0\n")
     found["jpred"].append(b"OrigSeq:MKVA\ncons:-HH-\npred:--EE\nPred:0369\ndssp:-HHH\n")
     found[CONTAINERS] = _containers(found["psipred"][0])
     return found

@@ -30,6 +30,7 @@ FAULTS = [
     ("crnpred.out", "   24 A : C   30  10  60 : B   23 :  230\n", "", ":8: the table does not have all 24 residues"),
     ("netsurfp.json", '"seq"', '"other"', ":1: no field 'seq'"),
     ("netsurfp.json", '"seq": "M', '"seq": "', ":1: p has 24 residues, but 23 in its sequence"),
+    ("p.json", "[0.3, ", "[null, ", ":1: probabilities: a residue has only some"),
     ("p.json", "}]", "}", ":1: the list is not closed"),
     ("p.json", "[{", '[{"annotations": ' + "[" * 5000, ":1: is nested too deeply"),
 ]
@@ -90,6 +91,19 @@ def test_a_table_saved_again_by_a_spreadsheet_reads_alike(tmp_path):
     text = SAMPLES["porter.ss3"].text.replace("\t", ";").replace(".", ",").replace("AA", '"aa"')
     (prediction,) = read(tmp_path, "p.csv", f"My results;;;;;\n{text};;;;;\n")
     np.testing.assert_allclose(prediction.probabilities, PROBABILITIES, atol=1e-6)
+
+
+@pytest.mark.parametrize(("letters", "rest"), [("E B G H S T L", "0 0.1 0"), ("E B G H T C", "0.1 0")])
+def test_sams_finer_alphabets_count_every_column(tmp_path, letters, rest):
+    rows = [f"Pos AA {letters}", f"1 M 0.2 0 0.6 0.1 {rest}", f"2 K 0 0.5 0 0.4 {rest}"]
+    (prediction,) = read(tmp_path, "p.rdb", "\n".join(rows).replace(" ", "\t"))
+    assert (states_of(prediction), prediction.from_eight) == ("HE", True)
+    np.testing.assert_allclose(prediction.probabilities, [[0.7, 0.2, 0.1], [0.4, 0.5, 0.1]], atol=1e-6)
+
+
+def test_an_alphabet_of_sams_own_is_refused(tmp_path):
+    (error,) = read(tmp_path, "p.rdb", "Pos\tAA\tA\tC\tE\tH\tZ\n1\tM\t0.6\t0.2\t0.1\t0.1\t0\n")
+    assert "the alphabet ACEHZ is not DSSP's" in str(error)
 
 
 def test_logits_get_a_softmax(tmp_path):

@@ -114,6 +114,47 @@ def test_a_table_with_a_row_per_residue_is_joined(tmp_path):
     assert (first.sequence, first.reliability.tolist()) == ("MK", [0.5, 1])
 
 
+def test_rows_with_positions_need_not_stand_together_and_spaces_part_no_chain(tmp_path):
+    rows = "id|pos|aa|ss", "a|9|M|C", "b|1|V|E", " a |9A|K|H", "b|2|A|C", "a|10|W|H"
+    assert summary(table(tmp_path, *rows)) == [("a", "", "CHH"), ("b", "", "EC")]
+
+
+def test_a_row_of_totals_makes_no_chain_of_each_residue(tmp_path):
+    target, error = table(tmp_path, "id|aa|ss|asa", "a|M|C|1", "a|K|H|2", "Total|||3")
+    assert (summary([target]), error.line) == ([("a", "", "CH")], 4)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["id|pos|aa|ss", "a|2|K|C", "a|1|M|H"], ":3: position 1 follows 2"),
+        (["pos|aa|ss", "1|K|C", "2|M|H", "1|V|E"], ":4: position 1 follows 2"),
+        (["id|aa|ss", "a|M|C", "b|V|E", "a|K|H"], ":4: this chain broke off at line 2"),
+        (["id|aa|dssp", "a|M|H", "a|V|", "a|K|T"], ":3: column dssp has empty cells but no coil"),
+    ],
+)
+def test_rows_of_residues_that_could_be_misread_are_refused(tmp_path, rows, message):
+    (error,) = table(tmp_path, *rows)
+    assert message in str(error)
+
+
+def test_beside_a_letter_for_coil_an_empty_cell_is_unknown(tmp_path):
+    assert summary(table(tmp_path, "id|aa|dssp", "a|M|H", "a|V|", "a|K|C")) == [("a", "", "H?C")]
+
+
+def test_digits_that_a_spreadsheet_made_a_number_are_refused_with_the_cause(tmp_path):
+    _, error = table(tmp_path, "id|seq|observed|net|net_conf", "a|MKV|CHH|CCH|9,81E+02")
+    assert "format them as text" in str(error)
+
+
+def test_a_workbooks_row_may_end_in_empty_cells(tmp_path):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [["id", "seq", "dssp", "net", "note"], [*ROWS[0], "checked"], ROWS[1]]:
+        book.active.append(row)
+    book.save(saved)
+    assert summary(read(tmp_path, "x.xlsx", saved.getvalue(), "observed")) == FIELD
+
+
 def test_an_entry_and_a_chain_make_one_id(tmp_path):
     assert table(tmp_path, "pdb_id|chain_code|seq|sst8", "1ABC|a|MKV|CHH")[0].id == "1abc_a"
 

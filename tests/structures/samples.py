@@ -38,8 +38,9 @@ def _next_atom(a, b, c, length, angle, torsion):
 def peptide(sequence=SEQUENCE, torsions=ALPHA, chain="A", shift=0.0):
     atoms = []
     n, alpha, c = np.array([[0, 0, 0], [1.458, 0, 0], [2.005, 1.424, 0]])
-    phi, psi = torsions
+    angles = np.broadcast_to(torsions, (len(sequence), 2))  # one pair of phi and psi, or a pair for each residue
     for number, letter in enumerate(sequence, 1):
+        psi, phi = angles[number - 1, 1], angles[number % len(sequence), 0]
         places = {"N": n, "CA": alpha, "C": c, "O": _next_atom(n, alpha, c, 1.231, 120.5, psi + 180)}
         if letter != "G":
             places["CB"] = _next_atom(c, n, alpha, 1.53, 110.5, -122.5)

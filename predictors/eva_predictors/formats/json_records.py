@@ -70,6 +70,9 @@ def _flag(value: object) -> bool:
 
 def _probabilities(value: object, width: int) -> Floats:
     scores = numbers(value, width)
+    gaps = np.isnan(scores)
+    if (gaps.any(axis=1) != gaps.all(axis=1)).any():
+        raise InputError("a residue has only some of its probabilities")
     if (scores < 0).any() or (np.abs(scores.sum(axis=1) - 1) > 1e-3).any():
         return values.rescaled(scores)
     return scores

@@ -5,6 +5,7 @@ taken where they exist; reprof's are percentages. Accessibility is dropped.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from eva_jury.core.errors import FormatError
 from eva_jury.core.records import Prediction
@@ -22,6 +23,12 @@ _PROF = ResidueTable(
     id_comment=r"^# (?:VALUE +PROT_ID|PDBID) *:(.*)",
 )
 _MEMBRANE = ResidueTable(required="No AA PHL", residue="AA")
+_SAM = ResidueTable(required="E H AA Pos", number="Pos", residue="AA", scores="H E L|H E C")
+_SAM_ALPHABETS = {
+    **dict.fromkeys(("EHL", "CEH"), _SAM),
+    **dict.fromkeys(("BEGHLST", "BCEGHST"), replace(_SAM, scores="", scores8="H E L G _ B T S|H E C G _ B T S")),
+    **dict.fromkeys(("BEGHLT", "BCEGHT"), replace(_SAM, scores="", scores8="H E L G _ B T _|H E C G _ B T _")),
+}
 
 
 class Prof:
@@ -34,7 +41,19 @@ class Prof:
         return _PROF.read(document)
 
 
-prof = Prof()
+class Sam:
+    """The header names the alphabet, though the comments may name another. `# TARGET` is often a job's number."""
 
-# SAM's `# TARGET` is often a server's job number, so the id is the file's name. Its comments may name another alphabet.
-sam = ResidueTable(required="E H AA Pos", number="Pos", residue="AA", scores="H E L|H E C")
+    def recognises(self, head: str) -> bool:
+        return _SAM.recognises(head)
+
+    def read(self, document: Document) -> Iterator[Prediction | FormatError]:
+        names = _SAM.names_in(document.text)
+        alphabet = "".join(sorted(name.upper() for name in names if len(name) == 1 and name.isalpha()))
+        if alphabet and alphabet not in _SAM_ALPHABETS:  # its H, E and L would be only a part of each row
+            raise fault(document, None, f"the alphabet {alphabet} is not DSSP's; use SAM's ehl2 or ebghstl output")
+        return _SAM_ALPHABETS.get(alphabet, _SAM).read(document)
+
+
+prof = Prof()
+sam = Sam()

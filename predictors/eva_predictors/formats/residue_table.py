@@ -19,6 +19,7 @@ from eva_predictors.formats.values import ResidueError, fault, on_line
 from eva_predictors.names import title_id
 from eva_predictors.plugins import HEAD_SIZE, Document
 
+_LACKING = "_"
 _COUNTING = list(map(str, range(1, 2000)))
 
 
@@ -27,7 +28,8 @@ class ResidueTable:
     """Each field holds column names, parted by spaces and in any case. A file may lack those not `required`.
 
     The header is the first line with all `required` names. `scores` are in the order helix, strand, coil, and
-    `scores8` in the order HECGIBTS; `|` parts alternative sets. With no `state` column, the top score is the state.
+    `scores8` in the order HECGIBTS; `|` parts alternative sets, and `_` stands for a state that the program lacks.
+    With no `state` column, the top score is the state.
     `digit` is a reliability from 0 to 9. `logits` allows scores that need a softmax.
     `id_comment` is a regular expression for an id above the header.
     """
@@ -48,6 +50,10 @@ class ResidueTable:
 
     def recognises(self, head: str) -> bool:
         return self._find_header(head) is not None
+
+    def names_in(self, text: str) -> list[str]:
+        """The names of the file's columns, in lower case."""
+        return column_names(found[1]) if (found := self._find_header(text)) else []
 
     def read(self, document: Document) -> Iterator[Prediction | FormatError]:
         if (found := self._find_header(document.text)) is None:
@@ -124,7 +130,8 @@ class ResidueTable:
     def _scores(self, choices: str, columns: Columns) -> Floats | None:
         if not (names := _present(choices, columns)):
             return None
-        scores = np.stack([values.numbers(columns[name]) for name in names], axis=1)
+        zeros = np.zeros(len(columns[names[0]]), np.float32)
+        scores = np.stack([zeros if name == _LACKING else values.numbers(columns[name]) for name in names], axis=1)
         if self.logits and scores.min() < 0:
             scores = np.exp(scores - scores.max(axis=1, keepdims=True))
         return values.rescaled(scores)
@@ -138,7 +145,7 @@ class ResidueTable:
 
 def _present(choices: str, columns: Columns) -> list[str]:
     sets = (choice.split() for choice in choices.lower().split("|"))
-    return next((names for names in sets if all(name in columns for name in names)), [])
+    return next((names for names in sets if all(name in columns or name == _LACKING for name in names)), [])
 
 
 def _changes(ids: Sequence[str]) -> list[int]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import groupby
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from eva_jury.core.states import UNKNOWN, Floats, States, encode, reduce_states
 from eva_predictors.formats import values
 from eva_predictors.formats.sheet import Sheet, find_header, read_sheet
 from eva_predictors.formats.table_columns import Plan, StateColumns, is_missing, plan_columns
+from eva_predictors.formats.table_residues import by_chain, is_per_residue
 from eva_predictors.formats.values import fault, on_line
 from eva_predictors.plugins import Document
 
@@ -33,8 +33,8 @@ class Table:
             return
         with on_line(document, sheet.lines[0]):
             plan = plan_columns(sheet, document)
-            if _is_per_residue(sheet, plan):
-                sheet = _by_chain(sheet, plan)
+            if is_per_residue(sheet, plan):
+                sheet = by_chain(document, sheet, plan)
                 plan = plan_columns(sheet, document)
         if not (plan.sequence or plan.observed or plan.methods):
             raise fault(document, None, "no column holds sequences or states")
@@ -158,6 +158,8 @@ class _Row:
         cell = self._cell(name).strip()
         if cell.isdigit() and len(cell) > 1:
             return values.digits(cell)
+        if re.fullmatch(r"\d[.,]?\d*[eE]\+\d*[1-9]\d*", cell):
+            raise InputError(f"a spreadsheet made the number {cell} of the reliability digits; format them as text")
         if (numbers := self._numbers(name)) is None:
             return None
         return values.fractions(numbers, 9 if re.fullmatch(r"[\d,; ]*", cell) and numbers.max() > 1 else 1)
@@ -178,32 +180,6 @@ def _date(cell: str) -> date | None:
         with suppress(ValueError):
             return datetime.strptime(text, layout).date()
     raise InputError(f"the date {cell[:30]!r} is ambiguous or impossible; write it as YYYY-MM-DD")
-
-
-def _is_per_residue(sheet: Sheet, plan: Plan) -> bool:
-    return plan.sequence is not None and all(len(cell.strip()) == 1 for cell in sheet.columns[plan.sequence])
-
-
-def _by_chain(sheet: Sheet, plan: Plan) -> Sheet:
-    """Join the rows of a table that has one for each residue. Columns that the plan does not name are dropped."""
-    answers = [answer for answer in (plan.observed, *plan.methods.values()) if answer]
-    letters = [plan.sequence, *plan.masks, *(name for answer in answers for name in (answer.states, answer.states8))]
-    lists = [name for answer in answers for name in (answer.reliability, answer.cn, answer.rwco)]
-    labels = [name for name in (plan.id, plan.chain, plan.method, plan.released) if name and name != "#0"]
-    chains = [
-        list(rows) for _, rows in groupby(range(len(sheet.lines)), lambda i: [sheet.columns[n][i] for n in labels])
-    ]
-    columns = {name: [sheet.columns[name][rows[0]] for rows in chains] for name in labels}
-    for name, cells in sheet.columns.items():
-        if name in letters:
-            columns[name] = ["".join(_one_letter(cells[row]) for row in rows) for rows in chains]
-        elif name in lists:
-            columns[name] = ["".join(f"{cells[row].strip()};" for row in rows) for rows in chains]
-    return Sheet(sheet.titles, columns, [sheet.lines[rows[0]] for rows in chains])
-
-
-def _one_letter(cell: str) -> str:
-    return cell if cell == " " else "?" if is_missing(cell) else cell.strip()
 
 
 adapter = Table()

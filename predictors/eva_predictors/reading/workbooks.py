@@ -38,8 +38,11 @@ def sheets(stream: IO[bytes], location: str) -> dict[str, str]:
 def _as_text(rows: Iterable[Sequence[object]], location: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    width = 0
     for row in rows:
-        writer.writerow([cell.date() if isinstance(cell, datetime) else cell for cell in row])
+        width = max(width, len(row))  # a workbook leaves out the empty cells at a row's end
+        cells = [cell.date() if isinstance(cell, datetime) else cell for cell in row]
+        writer.writerow(cells and cells + [None] * (width - len(row)))
         if text.tell() > limits.MAX_FILE_BYTES:
             raise too_large(location)
     return text.getvalue()
