@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 import eva_jury
+from benchmarks.intervals import mean
 from eva_jury.core.panel import offsets_of
 from eva_jury.core.records import Prediction, Target
 from eva_jury.core.states import reduce_states
 from eva_jury.scores.measures import scored_residues
 from eva_jury.scores.reliability import calibration, rated_counts
-from eva_jury.scores.significance import RESAMPLES, bootstrap
+from eva_jury.scores.significance import RESAMPLES
 from eva_jury.scores.tally import tally
 from eva_jury.study.accuracy import accuracy
 from eva_predictors.crn.examples import Example, Spool
@@ -48,14 +49,6 @@ def pooled(observed: Sequence[np.ndarray], predicted: Sequence[np.ndarray], stat
     return f"{100 * hits.sum() / residues.sum():.1f} ± {100 * margin:.1f}"
 
 
-def mean(values: pd.Series, digits: int) -> str:
-    known = values.dropna().to_numpy()
-    if not len(known):
-        return ""
-    estimate = bootstrap(known[:, None], np.arange(len(known))).means()
-    return f"{estimate.value[0]:.{digits}f} ± {estimate.margin[0]:.{digits}f}"
-
-
 def scores(targets: Sequence[Target], predictions: Sequence[Prediction]) -> dict[str, object]:
     table = accuracy(zip(targets, predictions, strict=True), "standard")
     eight, three = [t.observed for t in targets], [reduce_states(t.observed) for t in targets]
@@ -71,6 +64,11 @@ def scores(targets: Sequence[Target], predictions: Sequence[Prediction]) -> dict
         "RWCO Cor": mean(table.rwco_cor, 3),
         "ECE": f"{calibration(rated).error:.3f}",
     }
+
+
+def cached(name: str, folder: Path = CACHE) -> tuple[Model, FeatureCache]:
+    model = load_predictor(name, Settings()).model
+    return model, FeatureCache(folder, load_esm(model.about["language_model"]), Source.of(model).projection)
 
 
 def predict(model: Model, cache: FeatureCache, targets: Sequence[Target]) -> list[Prediction]:
@@ -110,12 +108,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds astral40/, netsurfp2/ and fields/")
     parser.add_argument("sets", nargs="*", help="recent astral40 ts115 casp12 new364 jpred4 cb513 cb513-resolved")
-    parser.add_argument("--model", default="crn-esm-small", help="a name or a model file")
+    parser.add_argument("--model", default="crn-esm", help="a name or a model file")
     parser.add_argument("--cache", type=Path, default=CACHE)
     parser.add_argument("--ablate", action="store_true", help="also fit and score the model without some of its parts")
     options = parser.parse_args()
-    model = load_predictor(options.model, Settings()).model
-    cache = FeatureCache(options.cache, load_esm(model.about["language_model"]), Source.of(model).projection)
+    model, cache = cached(options.model, options.cache)
     sets = held_out_sets(options.data)
     models = {model.name: model} | dict(ablations(model, cache, options.data, options.cache) if options.ablate else ())
     rows, predictions = {}, {}

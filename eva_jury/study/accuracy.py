@@ -7,7 +7,7 @@ import pandas as pd
 
 from eva_jury.core.panel import offsets_of
 from eva_jury.core.records import Prediction, Target
-from eva_jury.core.states import decode
+from eva_jury.core.states import decode, reduce_states, reduction_label
 from eva_jury.scores.contacts import cor_and_deva
 from eva_jury.scores.pairs import score
 from eva_jury.study.sources import batched
@@ -21,8 +21,9 @@ def accuracy(pairs: Iterable[tuple[Target, Prediction]], reduction: str) -> pd.D
     for batch in batched(pairs, 500):
         targets, answers = zip(*batch, strict=True)
         lengths = [len(target.sequence) for target in targets]
-        observed = [decode(target.observed) for target in targets]
-        table = score(observed, [decode(answer.states) for answer in answers], reduction=reduction)
+        observed = [decode(reduce_states(target.observed, reduction)) for target in targets]
+        table = score(observed, [decode(answer.states) for answer in answers])
+        table["reduction"] = [reduction_label(reduction, target.eight_state) for target in targets]
         for name in ("cn", "rwco"):
             seen, guessed = (
                 np.concatenate(
