@@ -1,10 +1,11 @@
 """The report's size, how its cost grows, and how it behaves in Chromium: on made-up fields of 10 methods.
 
-Usage: python benchmarks/report.py   (the browser's part needs Playwright and Chromium)
+Usage: python benchmarks/report.py [--sizes 2500 10000]   (the browser's part needs Playwright and Chromium)
 
 Chains have 250 residues on average. Reliabilities are random digits, which pack worse than real ones.
 """
 
+import argparse
 import shutil
 import tempfile
 import time
@@ -15,7 +16,7 @@ import numpy as np
 from eva_jury import Prediction, Study, Target
 from eva_jury.core.records import AMINO_ACIDS
 
-SIZES, METHODS = (200, 2_500, 10_000), 10  # the first only warms up
+METHODS, WARM_UP = 10, 200
 
 
 def segments(random: np.random.Generator, length: int) -> np.ndarray:
@@ -41,7 +42,7 @@ def study_of(size: int) -> Study:
     return study
 
 
-def in_chromium(path: Path, program: str) -> None:
+def in_chromium(path: Path, program: str, protein: str) -> None:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -51,7 +52,7 @@ def in_chromium(path: Path, program: str) -> None:
             "open": (lambda: page.goto(path.as_uri()), "#protein-list tbody tr"),
             "draw every chart": (lambda: None, "body[data-drawn]"),
             "sort": (lambda: page.click("#protein-list th:has-text('method3')"), "#protein-list [aria-sort]"),
-            "search": (lambda: page.fill("input", "protein9999"), "output:has-text('of 1')"),
+            "search": (lambda: page.fill("input", protein), "output:has-text('of 1')"),
             "show a protein": (lambda: page.press("input", "Enter"), ".tracks svg"),
         }
         for name, (act, sign) in steps.items():
@@ -61,9 +62,9 @@ def in_chromium(path: Path, program: str) -> None:
             print(f"Chromium, {name}: {time.perf_counter() - start:.2f} s")
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, sizes: list[int]) -> None:
     path, costs = folder / "report.html", []
-    for size in SIZES:
+    for size in sizes:
         with study_of(size) as study:
             start = time.process_time()
             evaluation = study.scores(juries=["winner", "simple", "weighted"])
@@ -75,11 +76,13 @@ def main(folder: Path) -> None:
             f"{size:>6,} proteins: {path.stat().st_size / 1e6:4.1f} MB; "
             f"{costs[-1]:.1f} s of CPU, after {middle - start:.1f} s of scoring"
         )
-    print(f"{SIZES[-1] / SIZES[-2]:.0f} times the proteins took {costs[-1] / costs[-2]:.1f} times as long")
+    print(f"{sizes[-1] / sizes[-2]:.0f} times the proteins took {costs[-1] / costs[-2]:.1f} times as long")
     if program := shutil.which("chromium"):
-        in_chromium(path, program)
+        in_chromium(path, program, f"protein{sizes[-1] - 1}")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[2_500, 10_000])
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), [WARM_UP, *parser.parse_args().sizes])

@@ -86,7 +86,7 @@ def publish(
         say(f"Wrote {report}")
     if figures or formats:
         folder = figures or Path("figures")
-        written = result.save_figures(folder, [*map(str, formats or ["svg"])], force=force)
+        written = result.save_figures(folder, [*map(str, formats or [ImageFormat.svg])], force=force)
         say(f"Wrote {counted(len(written), 'file')} to {folder}")
 
 

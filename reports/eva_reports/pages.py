@@ -57,7 +57,7 @@ def vega() -> Markup:
     kept = platformdirs.user_cache_path("eva-jury") / f"vega-{version('vl-convert-python')}.js"
     with suppress(OSError):
         return Markup(kept.read_text(encoding="utf-8"))
-    script = vl_convert.javascript_bundle()
+    script = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub wrongly demands a snippet
     with suppress(OSError), atomic_write(kept) as stream:
         stream.write(script.encode())
     return Markup(script)

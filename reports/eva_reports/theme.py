@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, product
+from math import ceil
 from typing import Any
 
 import altair as alt
@@ -13,6 +14,8 @@ from eva_reports.glossary import term
 DATASET = "rows"
 ROWS = alt.Chart(alt.NamedData(DATASET))
 GUIDE = alt.Chart(alt.sequence(0, 1))  # one row, for a line that is no data
+# A list of names would become an expression, in which Vega fails on a name such as "constructor".
+AS_FIRST_SEEN = alt.EncodingSortField("row_number", op="min")
 
 INK, GREY, PALE = "#1c2430", "#7b8594", "#e6e9ee"
 BLUE, ORANGE, VERMILION = "#0072b2", "#e69f00", "#d55e00"
@@ -21,7 +24,7 @@ WIDTH, HEIGHT, ROW = 380, 270, 24
 
 _METHOD_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#999933")
 _METHOD_DASHES = ([1, 0], [8, 3], [2, 2])
-_JURY_LOOKS = tuple(zip(cycle([INK, GREY]), ([6, 3], [6, 3], [1.5, 2], [1.5, 2], [8, 2, 2, 2], [8, 2, 2, 2])))
+_JURY_LOOKS = [(colour, dash) for dash in ([6, 3], [2, 2], [8, 2, 2, 2]) for colour in (INK, GREY)]
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": 220}
 
 CONFIG = {
@@ -90,8 +93,15 @@ def in_order(table: pd.DataFrame, column: str) -> alt.Scale:
 
 
 def panels(chart: Any, table: pd.DataFrame, column: str, *, across: int) -> Any:
-    """Small copies of a chart, one for each value of a column. On a phone the page sets fewer side by side."""
-    return chart.facet(alt.Facet(f"{column}:N", sort=table[column].unique().tolist(), title=None), columns=across)
+    """Small copies of a chart, one for each value of a column, in even rows of up to `across`; fewer on a phone."""
+    count = max(table[column].nunique(), 1)
+    columns = ceil(count / ceil(count / across))
+    return numbered(chart.facet(alt.Facet(f"{column}:N", sort=AS_FIRST_SEEN, title=None), columns=columns))
+
+
+def numbered(chart: Any) -> Any:
+    """A chart whose panels can be sorted `AS_FIRST_SEEN`."""
+    return chart.transform_window(row_number="row_number()")
 
 
 def tips(table: pd.DataFrame) -> list[alt.Tooltip]:

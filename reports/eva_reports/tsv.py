@@ -10,4 +10,4 @@ def tsv(table: pd.DataFrame) -> str:
         return escape_cell(value) if isinstance(value, str) else value
 
     cells = table.rename(columns=safe).apply(lambda column: column if column.dtype.kind in "biuf" else column.map(safe))
-    return cells.to_csv(sep="\t", index=False, lineterminator="\n")
+    return str(cells.to_csv(sep="\t", index=False, lineterminator="\n"))

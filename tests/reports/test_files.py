@@ -9,6 +9,7 @@ from eva_jury.core.errors import InputError
 from eva_jury.core.panel import Panel, Track
 from eva_reports import figure, pages
 from eva_reports.export import export
+from eva_reports.figures.errors import histograms
 from eva_reports.figures.newcomer import head_to_head
 from eva_reports.figures.ranking import intervals
 from eva_reports.packing import unpacked
@@ -54,6 +55,13 @@ def test_figures_are_exported_with_their_tables_and_names_stay_text(tmp_path):
     assert {*HOSTILE} <= {*ElementTree.fromstring(files["q3-intervals.svg"]).itertext()}
     assert b"\n'=1+1\t80.0\tmethod\t70.0\t90.0\n" in files["q3-intervals.tsv"]
     assert {"leaderboard.md", "leaderboard.tex", "leaderboard.tsv"} <= {*files}
+
+
+def test_panels_keep_the_order_of_the_table_whatever_their_names():
+    names = ["zeta", *HOSTILE, "alpha"]
+    bins = pd.DataFrame({"method": names, "bin_low": 70.0, "bin_high": 75.0, "proteins": 1, "mean": 72.0})
+    texts = ElementTree.fromstring(histograms(bins, "q3").image()).itertext()
+    assert [text for text in texts if text in names] == names
 
 
 def test_an_export_replaces_its_own_files_but_none_that_was_edited_since(tmp_path):

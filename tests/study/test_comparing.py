@@ -5,6 +5,7 @@ import pytest
 
 from eva_jury import Study, evaluate
 from eva_jury.core.errors import InputError
+from eva_jury.study.reporting import comparison_page
 from tests.records import noisy_field, prediction, target
 
 RATES = {"x": 0.25, "y": 0.25, "z": 0.3, "new": 0.1, "twin": 0.1}
@@ -56,6 +57,13 @@ def test_a_small_difference_says_how_many_proteins_would_settle_it(study):
     assert row["proteins_needed"] == pytest.approx((2.8 * gaps.std(ddof=1) / gaps.mean()) ** 2, rel=0.15)
     assert [row[name] for name in ("wins", "ties", "losses")] == [sum(gaps > 0), sum(gaps == 0), sum(gaps < 0)]
     assert "would settle it" in comparison.verdict
+
+
+def test_the_page_says_that_its_ceiling_leaves_the_newcomer_out(study):
+    [board] = [
+        part for part in comparison_page(study.compare(of("new"))).parts() if getattr(part, "name", "") == "leaderboard"
+    ]
+    assert board.footnotes[board.marks["best-per-protein"]].endswith("It leaves out new.")
 
 
 def test_only_a_significant_loss_is_worse(study):

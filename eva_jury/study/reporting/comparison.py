@@ -63,6 +63,7 @@ def _tiles(comparison: Comparison) -> list[Tile]:
 def _standing(comparison: Comparison, view: View) -> Section:
     name, rival = comparison.method, comparison.jury or comparison.best
     own = comparison.differences.loc[comparison.differences["method"] == name, _TESTS]
+    own = own if own["proteins_needed"].notna().any() else own.drop(columns="proteins_needed")
     pair = view.scorecard.q3([name, rival])
     points = view.ranked[["id"]].assign(q3=pair[:, 0], q3_other=pair[:, 1])
     caption = f"Right of zero, {name} is the better. Bars are 95% intervals of a paired bootstrap."
@@ -70,7 +71,7 @@ def _standing(comparison: Comparison, view: View) -> Section:
     parts: list[Part] = [
         Table("differences", f"{name} against each other row", tests, own),
         differences(
-            "advantage", "Difference in Q3", caption, own, label="other", axis=f"Q3 of {name} less the other's"
+            "advantage", "Difference in Q3", caption, own, label="other", axis=f"Q3 of {name} less the other's (points)"
         ),
         figures.head_to_head(points, name, rival),
     ]
@@ -81,11 +82,12 @@ def _standing(comparison: Comparison, view: View) -> Section:
 def _failures(comparison: Comparison) -> Section:
     names = {"q3": comparison.method, "q3_jury": comparison.jury, "q3_best": comparison.best}
     kinds = pd.melt(comparison.failures, ["by", "group", "residues"], var_name="method", value_name="accuracy")
-    caption = f"Where it falls furthest below {comparison.jury or comparison.best}. Choose one to see it."
+    rival = comparison.jury or comparison.best
+    caption = f"Where it falls furthest below {rival}; the best method is {comparison.best}. Choose one to see it."
     overlap = "A method that shares few errors with the others is worth most to a jury."
     parts: list[Part] = [
         figures.by_kind(kinds.assign(method=kinds["method"].map(names))),
-        Table("overlap", "Errors beside each other method's", overlap, comparison.overlap),
+        Table("overlap", "Overlap of errors", overlap, comparison.overlap),
         Table("worst", "Its worst proteins", caption, comparison.worst),
     ]
     return Section("failures", "Where it fails", "", parts)

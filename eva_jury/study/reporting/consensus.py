@@ -30,6 +30,10 @@ _AGREEMENT = (
     "Agreement is the winning share of a jury's vote. It is no confidence: the methods can all be wrong together."
 )
 _PROBABILITY = "A learned jury's own reliability is its probability of being right, as learned on solved proteins."
+_CONTACTS = (
+    "CN is the predicted number of residues near each one, high where it is buried. "
+    "RWCO sums how far along the chain those neighbours are."
+)
 _SHOWN_IN_A_NOTEBOOK = 10
 
 
@@ -42,6 +46,7 @@ def write_consensus(consensus: Consensus, path: Path, *, force: bool = False) ->
     verdict, table = _summary(consensus, pd.concat(counts))
     columns = [column(values, str(name)) for name, values in table.items()]
     guide = [*_VOTES, _PROBABILITY if consensus.learned else _AGREEMENT]
+    guide += [_CONTACTS] if any(each.cn is not None or each.rwco is not None for each in consensus.predictions) else []
     sections = [
         Section("proteins", "Prediction", "", [Proteins(columns, tracks.packed(), [*table.columns], inline=True)]),
         Section("guide", "How to read it", "", [Lines("", guide)]),
@@ -90,8 +95,11 @@ def _add(tracks: Tracks, consensus: Consensus, proteins: Sequence[ProteinConsens
     ids, offsets = [each.target for each in verdicts], offsets_of([len(each.states) for each in verdicts])
     answers: dict[str, Sequence[Prediction | None]] = {consensus.jury: verdicts}
     answers |= {name: [protein.members.get(name) for protein in proteins] for name in consensus.members}
-    laid = {name: predicted_track([each and (each, None) for each in row], offsets) for name, row in answers.items()}
-    votes = sum(laid[name].states == np.arange(3)[:, None] for name in consensus.members)
+    laid = {
+        name: predicted_track([(each, None) if each else None for each in row], offsets)
+        for name, row in answers.items()
+    }
+    votes = np.sum([laid[name].states == np.arange(3)[:, None] for name in consensus.members], axis=0)
     disputed = np.concatenate([protein.disputed for protein in proteins])
     panel = Panel(ids, [each.sequence or "X" * len(each.states) for each in verdicts], offsets, laid)
     tracks.add(panel, marks={"disputed": disputed}, votes=ratio(votes, votes.sum(axis=0)))

@@ -52,7 +52,7 @@ def _by_class(view: View, scores: dict[str, dict[str, Values]]) -> Table:
     classes = groups.content_classes(view)[view.scorecard.ranked] if scop is None else scop
     tables = {}
     for row, each in scores.items():
-        grouped = pd.DataFrame(each).groupby(classes, observed=True)
+        grouped = pd.DataFrame(each).groupby(pd.Series(classes), observed=True)
         tables[row] = pd.concat([grouped.count().max(axis=1).rename("n"), grouped.mean()], axis=1)
     table = pd.concat(tables, names=["method", "class"]).reset_index()
     title = "By class of content" if scop is None else "By SCOP class"

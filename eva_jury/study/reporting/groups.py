@@ -91,12 +91,12 @@ def _tells(groups: "pd.Categorical[str]") -> bool:
 
 
 def _table(view: View, groups: "pd.Categorical[str]") -> pd.DataFrame:
-    grouped = pd.DataFrame(view.scorecard.q3(view.rows), columns=view.rows).groupby(groups, observed=True)
+    grouped = pd.DataFrame(view.scorecard.q3(view.rows), columns=view.rows).groupby(pd.Series(groups), observed=True)
     means, sizes = grouped.mean(), grouped.size()
     field = means[view.methods].mean(axis=1)
     rows = [
-        (str(group), sizes[group], row, q3, q3 - field[group])
-        for group, each in means.to_dict("index").items()
+        (str(group), size, row, q3, q3 - mean)
+        for (group, each), size, mean in zip(means.to_dict("index").items(), sizes, field, strict=True)
         for row, q3 in each.items()
     ]
     return pd.DataFrame(rows, columns=["group", "n", "method", "q3", "difference"])

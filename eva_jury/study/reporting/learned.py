@@ -25,7 +25,7 @@ def section(view: View) -> Section:
         q3 = view.scorecard.q3([jury.name])[:, 0]
         points = view.ranked[["id"]].assign(expected_q3=expected[view.scorecard.ranked], q3=q3)
         parts += _trust(view, jury, name)
-        parts += reliability.calibration_of(view, [jury.name, *jury.members, *jury.witnesses], f"{name}-calibration")
+        parts += _calibration(view, jury, name)
         parts.append(figures.expectation(f"{name}-expected", points, jury.name))
         words += [_calibrated(view, jury), _expected(points)]
     if juries:
@@ -42,13 +42,21 @@ def _trust(view: View, jury: SeatedJury, name: str) -> list[Part]:
         figures.trust(f"{name}-trust", table[["method", "place", "residues", "weight"]], jury.name, sampled),
         Table(
             f"{name}-disputes",
-            "Where the methods disagree",
+            f"Whom {jury.name} follows in a dispute",
             sampled,
             overall[["method", "disputed", "followed", "right"]],
             dict.fromkeys(jury.witnesses, "a"),
             _WITNESS if jury.witnesses else {},
         ),
     ]
+
+
+def _calibration(view: View, jury: SeatedJury, name: str) -> list[Part]:
+    given = view.residues.probability
+    rows = [row for row in (jury.name, *jury.members, *jury.witnesses) if row in given]
+    bins = reliability.binned({row: given[row] for row in rows}, "probability")
+    bins = bins.assign(surplus=bins["accuracy"] - 100 * bins["probability"])
+    return [figures.calibration(f"{name}-calibration", bins, jury.name, view.cast)] if len(bins) else []
 
 
 def _calibrated(view: View, jury: SeatedJury) -> str:

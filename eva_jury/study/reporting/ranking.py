@@ -34,14 +34,17 @@ def leaderboard(view: View, *, best_three: bool = True) -> Table:
     optional = [name for name in _WHERE_GIVEN if name in board and board[name].notna().any()]
     optional += ["coverage"] if (board["coverage"] < 100).any() else []
     flags = {
-        "a": (board["kind"] == "ceiling", "A ceiling, not a method: picking the best needs the structure."),
+        "a": (board["kind"] == "ceiling", _ceiling(view)),
         "b": (board["picked_on_scored"], _picked(board)),
         "c": (board["trained_on"].gt(0) & board["kind"].ne("ceiling"), "Trained, or has a member that was trained, "
               "on some of these proteins or on close relatives."),
         "d": (board["kind"] == "witness", "A witness: the learned jury consults it, but it is no member."),
     }  # fmt: skip
     used = dict(zip(flags, [(rows, words) for rows, words in flags.values() if rows.any()], strict=False))
-    marks = {name: ",".join(m for m, (rows, _) in used.items() if rows[at]) for at, name in board["method"].items()}
+    marks = {
+        name: ",".join(mark for mark, (rows, _) in used.items() if rows.iloc[at])
+        for at, name in enumerate(board["method"])
+    }
     return Table(
         "leaderboard",
         f"Scores on {counted(view.size, 'protein')}",
@@ -64,6 +67,12 @@ def tiles(view: View) -> list[Tile]:
         found.append(Tile("Best per protein", f"{board['q3'][BEST_PER_PROTEIN]:.1f}", "needs the structure"))
         found.append(Tile("Field's average", f"{board['field_average'][best]:.1f}", "mean Q3 of the methods"))
     return [*found, Tile("Floor", f"{view.evaluation.baseline:.1f}", "one state everywhere")]
+
+
+def _ceiling(view: View) -> str:
+    words = "A ceiling, not a method: picking the best needs the structure."
+    outside = [row for row in view.methods if row not in view.evaluation.field.members]
+    return f"{words} It leaves out {', '.join(outside)}." if outside else words
 
 
 def _picked(board: pd.DataFrame) -> str:

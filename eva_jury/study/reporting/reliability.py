@@ -1,6 +1,6 @@
 """Can each row's reliability be trusted?"""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -22,10 +22,10 @@ def section(view: View) -> Section:
     parts: list[Part] = []
     if rated:
         parts.append(figures.against_coverage(_coverage(rated), view.cast))
-        if len(bins := _bins(rated, "reliability")):
+        if len(bins := binned(rated, "reliability")):
             parts.append(figures.against_reliability(bins, view.cast, FEWEST_IN_A_BIN))
-        if not _shown_by_a_learned_jury(view).issuperset(chances):
-            parts += calibration_of(view, view.rows, "calibration")
+        if chances and len(bins := binned(chances, "probability")):
+            parts.append(figures.calibration(bins, view.cast))
         parts.append(_summary(view, rated, chances))
     words = "Can a method tell where it is right?"
     if any(row not in chances for row in view.juries):
@@ -33,20 +33,6 @@ def section(view: View) -> Section:
     if silent := [row for row in view.methods if row not in rated]:
         words += f" No reliability comes from {', '.join(silent)}."
     return Section("reliability", "Reliability", words, parts)
-
-
-def calibration_of(view: View, rows: Collection[str], name: str) -> list[Part]:
-    """The figure of those rows that give probabilities, if there are enough to draw."""
-    given = view.residues.probability
-    chances = {row: given[row] for row in view.rows if row in rows and row in given and given[row].any()}
-    if chances and len(bins := _bins(chances, "probability")):
-        return [figures.calibration(name, bins, view.cast)]
-    return []
-
-
-def _shown_by_a_learned_jury(view: View) -> set[str]:
-    learned = [jury for jury in view.evaluation.juries if jury.learned]
-    return {learned[0].name, *learned[0].members, *learned[0].witnesses} if learned else set()
 
 
 def _coverage(rated: Mapping[str, RatedCounts]) -> pd.DataFrame:
@@ -57,7 +43,8 @@ def _coverage(rated: Mapping[str, RatedCounts]) -> pd.DataFrame:
     )
 
 
-def _bins(rated: Mapping[str, RatedCounts], rating: str) -> pd.DataFrame:
+def binned(rated: Mapping[str, RatedCounts], rating: str) -> pd.DataFrame:
+    """Accuracy in each bin of ratings that has enough residues to draw."""
     table = pd.concat(
         pd.DataFrame({"method": row, rating: b.rating, "accuracy": 100 * b.right, "residues": b.residues.astype(int)})
         for row, b in zip(rated, map(calibration, rated.values()), strict=True)

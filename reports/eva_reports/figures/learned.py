@@ -5,7 +5,7 @@ import pandas as pd
 
 from eva_reports.figure import Figure
 from eva_reports.figures.juries import dot_size
-from eva_reports.theme import BLUE, ROW, ROWS, SHADES, WIDTH, diagonal, in_order, tips
+from eva_reports.theme import BLUE, GREY, GUIDE, ROW, ROWS, SHADES, WIDTH, Cast, diagonal, in_order, lines, tips
 
 
 def trust(name: str, table: pd.DataFrame, jury: str, remark: str) -> Figure:
@@ -23,6 +23,16 @@ def trust(name: str, table: pd.DataFrame, jury: str, remark: str) -> Figure:
     return Figure(name, f"Whom {jury} trusts, and where", caption.strip(), table, drawing, ("weight",))
 
 
+def calibration(name: str, table: pd.DataFrame, jury: str, cast: Cast) -> Figure:
+    """method, probability, accuracy, residues, surplus (of the accuracy over the probability, in points)."""
+    x = alt.X("probability:Q", title="Probability given to the predicted state", scale=alt.Scale(zero=False))
+    y = alt.Y("surplus:Q", title="Accuracy less the probability (points)")
+    drawing = GUIDE.mark_rule(color=GREY).encode(y=alt.datum(0)) + lines(table, cast, x, y)
+    caption = "At zero, a probability can be taken at its word. Below it, the method is too sure of itself."
+    title = f"Calibration of {jury} and its members"
+    return Figure(name, title, caption, table, drawing, ("probability", "accuracy"))
+
+
 def expectation(name: str, table: pd.DataFrame, jury: str) -> Figure:
     """id, expected_q3, q3."""
     floor = min(10 * (table[["expected_q3", "q3"]].min().min() // 10), 90)
@@ -34,4 +44,4 @@ def expectation(name: str, table: pd.DataFrame, jury: str) -> Figure:
     )
     drawing = (diagonal((floor, 100), (floor, 100)) + points).properties(width=WIDTH, height=320)
     caption = "A mark for each protein. Below the diagonal, the jury did worse than it expected."
-    return Figure(name, "Expected accuracy, by protein", caption, table, drawing, ("expected_q3",))
+    return Figure(name, f"What {jury} expected, by protein", caption, table, drawing, ("expected_q3",))

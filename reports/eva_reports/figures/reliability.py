@@ -29,10 +29,10 @@ def against_reliability(table: pd.DataFrame, cast: Cast, fewest: int) -> Figure:
     return Figure("accuracy-reliability", "Accuracy against reliability", caption, table, drawing, terms)
 
 
-def calibration(name: str, table: pd.DataFrame, cast: Cast) -> Figure:
+def calibration(table: pd.DataFrame, cast: Cast) -> Figure:
     """method, probability, accuracy, residues."""
     x = alt.X("probability:Q", title="Probability given to the predicted state")
     floor = min(table["probability"].min() // 0.1 / 10, 0.3)
     caption = "On the diagonal, a probability can be taken at its word. Below it, the method is too sure of itself."
     drawing = diagonal((floor, 1), (100 * floor, 100)) + lines(table, cast, x.scale(zero=False), _ACCURACY)
-    return Figure(name, "Calibration", caption, table, drawing, ("probability", "accuracy"))
+    return Figure("calibration", "Calibration", caption, table, drawing, ("probability", "accuracy"))

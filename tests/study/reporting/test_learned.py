@@ -35,12 +35,12 @@ def test_trust_is_drawn_from_the_most_trusted_down_and_a_witness_is_marked(evalu
     assert "with seer as further evidence" in paragraph
 
 
-def test_calibration_stands_once_beside_the_members_and_never_holds_a_vote(evaluation):
+def test_calibration_stands_beside_the_members_and_never_holds_a_vote(evaluation):
     found = parts(evaluation.page)
     assert set(found["learned-calibration"].table["method"]) == {"jury-learned", "good"}
-    assert "calibration" not in found
     # The member gives 0.7 to every state that it predicts.
-    error = abs(evaluation.leaderboard.set_index("method")["q3_pooled"]["good"] / 100 - 0.7)
+    error = evaluation.leaderboard.set_index("method")["q3_pooled"]["good"] / 100 - 0.7
+    assert found["learned-calibration"].table.query("method == 'good'")["surplus"].item() == pytest.approx(100 * error)
     assert f"best-calibrated member, good, {error:.3f}" in section(evaluation.page, "learned").introduction
 
 
