@@ -19,7 +19,6 @@ _RATE, _WARM_UP, _MOMENTUM, _MEMORY = 0.012, 20, 0.9, 0.99  # of Adam (Kingma an
 # Penalties on squared weights, against the loss summed over residues: so they fade as the data grow.
 _ON_VOICES, _ON_THE_REST, _ON_HIDDEN = 100, 1500, 40
 _EVEN_VOTE = 0.8  # the consensus's weight at the start
-_DOUBT = 0  # residues. Log-odds shrink by n / (n + this), since a small training set makes a model too sure.
 _CHUNK = 4096
 
 
@@ -67,8 +66,6 @@ class Network:
             values -= rate * mean / (np.sqrt(spread) + 1e-8)
 
         network.bias[:] -= centre @ network.inner
-        for to_states in (network.inner[:, :3], network.bias[:3], network.outer):
-            to_states *= residues / (residues + _DOUBT)
         return network
 
     @classmethod

@@ -1,0 +1,81 @@
+"""`eva-jury predict` against the authors' program CRNPRED, on the same PSSM files, from the command line.
+
+    python -m benchmarks.crn_speed DATA [--crnpred PATH/xpredm2000] [--proteins 200]
+
+CRNPRED has 20 networks of 2,000 units, and needs CRNPRED_DIR set as its manual says. It takes seconds for a protein.
+"""
+
+import argparse
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.timing import EVA_JURY, Run, run
+from eva_jury.core.records import Target
+from eva_predictors.crn.stage import drive
+from eva_predictors.plugins import Settings
+from eva_predictors.profiles.ascii import ascii_pssm
+from eva_predictors.registry import load_predictor
+from training import corpus
+
+PEER_NETWORKS, OUR_NETWORKS = 20, 10
+
+
+def predict(folder: Path, files: list[Path], model: str, threads: int, repeats: int = 3) -> Run:
+    return run([*EVA_JURY, "predict", *files, "--model", model, "--threads", str(threads)], folder, repeats)
+
+
+def show_peer(folder: Path, files: list[Path], peer: Path) -> None:
+    seconds = sum(run([peer.absolute(), file], folder).cpu for file in files)
+    paper, best = (predict(folder, files, model, 1).cpu for model in ("crn-paper", "crn"))
+    print(f"CPU seconds: CRNPRED {seconds:.1f}, crn-paper {paper:.2f}, crn {best:.2f}")
+    print(f"crn-paper, per network: {seconds / PEER_NETWORKS / (paper / OUR_NETWORKS):.0f}x")
+    print(f"crn, per protein: {seconds / best:.0f}x")
+
+
+def show_scaling(folder: Path, files: list[Path]) -> None:
+    cores = len(os.sched_getaffinity(0))
+    one, threaded = (predict(folder, files, "crn-paper", threads).wall for threads in (1, cores))
+    with ThreadPoolExecutor(cores) as pool:
+        apart = max(pool.map(lambda k: predict(folder, files[k::cores], "crn-paper", 1).wall, range(cores)))
+    print(f"on {cores} cores: {one / threaded:.2f}x with threads, {one / apart:.2f}x with separate processes")
+
+
+def show_arithmetic(domains: list[Target]) -> None:
+    """The peak is that of a large float32 matrix product; run with OPENBLAS_NUM_THREADS=1."""
+    model, work, seconds = load_predictor("crn-paper", Settings()).model, 0, 0.0
+    for domain in domains:
+        for network in model.stages[0].networks:
+            field, start = drive(domain.profile, None) @ network.projection, time.thread_time()
+            work += network.settle(field, model.recipe.tolerance)
+            seconds += time.thread_time() - start
+    square, start = np.ones((4096, 4096), np.float32), time.process_time()
+    square @ square
+    ours, peak = 2 * work / seconds / 1e9, 2 * 4096**3 / (time.process_time() - start) / 1e9
+    print(f"solver: {ours:.0f} GFLOP/s on W alone, {ours / peak:.0%} of the {peak:.0f} of a matrix product")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds astral40/")
+    parser.add_argument("--crnpred", type=Path, help="the program, built for 2,000 units")
+    parser.add_argument("--proteins", type=int, default=200)
+    options = parser.parse_args()
+    domains = corpus.split(corpus.astral(options.data), "test")[: options.proteins]
+    print(f"{len(domains)} domains, {sum(len(each.sequence) for each in domains):,} residues")
+    with TemporaryDirectory() as name:
+        files = [Path(name, f"{each.id}.pssm") for each in domains]
+        for file, each in zip(files, domains, strict=True):
+            file.write_text(ascii_pssm(each.sequence, each.profile))
+        if options.crnpred:
+            show_peer(Path(name), files, options.crnpred)
+        show_scaling(Path(name), files)
+    show_arithmetic(domains)
+
+
+if __name__ == "__main__":
+    main()
