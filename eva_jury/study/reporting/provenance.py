@@ -55,6 +55,7 @@ def methods(view: View) -> Section:
         "Released": " ".join(period) or "at any time",
         "Training cut-offs": "respected where known" if evaluation.cutoffs else "ignored",
         "Bootstrap": f"{RESAMPLES:,} resamples, seed {evaluation.seed}",
+        "Observed": _fingerprint(view, None),
         **{name: version(name) for name in ("eva-jury", "numpy", "scipy", "pandas")},
         "Python": platform.python_version(),
     }
@@ -72,7 +73,14 @@ def _described(view: View, label: str) -> str:
     method = view.evaluation.field.methods[label].method
     facts = [f"version {method.version}" if method.version else "no version given"]
     facts += [f"trained on entries up to {method.cutoff}"] if method.cutoff else []
-    return "; ".join([*facts, counted(int(view.scorecard.cards[label].scored.sum()), "protein")])
+    return "; ".join(
+        [*facts, counted(int(view.scorecard.cards[label].scored.sum()), "protein"), _fingerprint(view, label)]
+    )
+
+
+def _fingerprint(view: View, row: str | None) -> str:
+    """Lets two reports show that they rest on the same states, whatever files those came in."""
+    return f"states' SHA-256 {view.residues.digests[row].hexdigest()[:12]}" if view.size else "nothing scored"
 
 
 def _paragraph(view: View) -> str:

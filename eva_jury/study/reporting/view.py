@@ -1,5 +1,6 @@
 """What the sections of a report share: the order of rows, and all that one walk over the residues gathers."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,7 +28,10 @@ def _totals() -> dict[str, NDArray[np.int64]]:
 
 @dataclass(slots=True)
 class Residues:
-    """Counts by row, over the scored residues of ranked proteins; and the tracks of all proteins."""
+    """Counts by row, over the scored residues of ranked proteins; and the tracks of all proteins.
+
+    `digests` has the SHA-256 of each row's states on those residues, and under None that of the observed ones.
+    """
 
     tracks: Tracks
     best_three: BestThree
@@ -35,6 +39,7 @@ class Residues:
     probability: dict[str, RatedCounts] = field(default_factory=_totals)
     segments: dict[str, NDArray[np.int64]] = field(default_factory=_totals)
     observed_segments: NDArray[np.int64] = field(default_factory=lambda: np.zeros((3, LONGEST_SEGMENT), np.int64))
+    digests: dict[str | None, "hashlib._Hash"] = field(default_factory=lambda: defaultdict(hashlib.sha256))
 
     def add(self, judged: Judged, ranked: NDArray[np.bool_]) -> None:
         offsets = judged.panel.offsets
@@ -47,7 +52,9 @@ class Residues:
         self.tracks.add(judged.panel, marks={"unscored": judged.truth == UNKNOWN})
         self.best_three.add(judged)
         self.observed_segments += segment_lengths(truth, offsets, LONGEST_SEGMENT)
+        self.digests[None].update(truth[scored].tobytes())
         for row, track in judged.panel.tracks.items():
+            self.digests[row].update(track.states[scored].tobytes())
             self.segments[row] = self.segments[row] + segment_lengths(masked(track.states), offsets, LONGEST_SEGMENT)
             if track.reliability is not None:
                 self.reliability[row] = self.reliability[row] + rated_counts(truth, track.states, track.reliability)

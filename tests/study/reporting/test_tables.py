@@ -1,3 +1,4 @@
+import hashlib
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 from eva_jury import evaluate
 from eva_jury.study import field
-from eva_reports.parts import Lines, Prose
+from eva_reports.parts import Facts, Lines, Prose
 from tests.records import noisy_field, prediction, target
 from tests.reports.fields import VOTING, full_field, odd_evaluations
 
@@ -143,6 +144,13 @@ def test_the_report_says_what_was_left_out_and_how_it_was_scored():
     [paragraph] = [part.text for part in page.parts() if isinstance(part, Prose)]
     for words in ("x 2 and y", "1 protein chain (8 residues)", "H counted as helix, E as strand", "1 did not count"):
         assert words in paragraph
+
+
+def test_the_report_fingerprints_the_states_that_it_scored():
+    page = evaluate([target("a", "HH?EC")], [prediction("a", "m", "HCCEC")]).page
+    facts = {name: fact for part in page.parts() if isinstance(part, Facts) for name, fact in part.facts.items()}
+    for name, codes in (("Observed", [0, 0, 1, 2]), ("m", [0, 2, 1, 2])):
+        assert facts[name].endswith(hashlib.sha256(bytes(codes)).hexdigest()[:12])
 
 
 def test_odd_fields_show_only_what_makes_sense():
