@@ -19,7 +19,7 @@ ModelName = Annotated[
     Option(
         "--model",
         metavar="NAME|FILE",
-        help="crn, crn-single, crn-paper, crn-linear, another predictor, or a model file.",
+        help="crn, crn-single, crn-esm, crn-esm-small, crn-paper, crn-linear, another predictor, or a model file.",
     ),
 ]
 States = Annotated[

@@ -1,4 +1,4 @@
-"""The language-model CRN in the wheel, as a predictor. Light to import: torch loads with the first prediction."""
+"""The language-model CRNs in the wheel, as predictors. Light to import: torch loads with the first prediction."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,8 +10,13 @@ from eva_predictors.plugins import Predictor, Settings
 WEIGHTS = Path(__file__).parent / "weights"
 
 
+def crn_esm(settings: Settings) -> Predictor:
+    """The most accurate model, from the sequence alone, on ESM-2 650M. Needs the extra `plm`."""
+    return from_file(WEIGHTS / "crn-esm.npz", settings)
+
+
 def crn_esm_small(settings: Settings) -> Predictor:
-    """The most accurate model, from the sequence alone, on ESM-2 150M. Needs the extra `plm`."""
+    """The same on ESM-2 150M, for a laptop."""
     return from_file(WEIGHTS / "crn-esm-small.npz", settings)
 
 
