@@ -1,19 +1,16 @@
 """Agreement and speed of our DSSP against mkdssp, reading included.
 
-    python benchmarks/dssp.py [FOLDER]...
+    python -m benchmarks.dssp [FOLDER]...
 
-The demo's structures are always among the files. Run it from the checkout, whose tests hold the comparison.
+The demo's structures are always among the files.
 """
 
 import argparse
 import resource
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.structures.oracle import DEMO, Agreement, mkdssp, read_text, targets, with_plain_residues
 

@@ -1,6 +1,6 @@
 """The novelty filter against BLAST under the same rule, and what a late week costs beside an early one.
 
-python benchmarks/novelty.py DOMAINS.tsv [--queries N] [--families FOLDER]
+python -m benchmarks.novelty DOMAINS.tsv [--queries N] [--families FOLDER]
 
 The table has the columns id, sccs and sequence, as for ASTRAL's domains under 40% identity.
 The folder has a sub-folder of structures for each family, as in Debian's theseus-examples.
@@ -16,6 +16,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from eva_jury.core.records import Target
+from eva_jury.study.learning.families import Families
 from eva_predictors.novelty import Relative, Rule, screen
 from eva_predictors.novelty.search import Chains, Query
 from eva_predictors.reading import read_path
@@ -87,6 +88,9 @@ def main() -> None:
     print(f"of the {len(theirs_old)} queries that BLAST rejects, rejected: {len(theirs_old & ours_old)}")
     for name, pairs in {"BLAST": theirs, "eva-jury": ours}.items():
         print(f"{name}: {len(pairs)} relatives, {sum(folds[a] != folds[b] for a, b in pairs)} of another SCOP fold")
+    families = dict(zip(known, Families.of([*known.values()]).numbers, strict=True))
+    together = sum(families[a] == families[b] for a, b in theirs) / len(theirs)
+    print(f"cross-validation's {len({*families.values()})} families keep {together:.1%} of BLAST's relatives together")
     early, late = (min(week_seconds(shuffled, week) for _ in range(3)) for week in (2, 52))
     print(f"{WEEK} chains: {early:.2f} s of CPU in week 2, {late:.2f} s in week 52 ({late / early:.2f} times)")
 

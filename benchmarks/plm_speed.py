@@ -1,6 +1,6 @@
 """`predict` against a plain transformers loop that only embeds, in float32, one sequence at a time; and peak memory.
 
-python benchmarks/plm_speed.py [--model crn-esm-small] [--threads 1]
+python -m benchmarks.plm_speed [--model crn-esm-small] [--threads 1]
 """
 
 import argparse

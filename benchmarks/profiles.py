@@ -1,21 +1,18 @@
 """Whether our profiles are on PSI-BLAST's scale, and what the difference costs the CRN.
 
-    python benchmarks/profiles.py DATABASE.fasta OBSERVED [--chains N]
+    python -m benchmarks.profiles DATABASE.fasta OBSERVED [--chains N]
 
-OBSERVED is any readable set of solved chains. Run it from the checkout, whose tests hold the comparison.
+OBSERVED is any readable set of solved chains.
 """
 
 import argparse
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from eva_jury.core.records import Target
 from eva_jury.core.states import UNKNOWN, reduce_states

@@ -1,6 +1,6 @@
 """The report's size, how its cost grows, and how it behaves in Chromium: on made-up fields of 10 methods.
 
-Usage: python benchmarks/report.py [--sizes 2500 10000]   (the browser's part needs Playwright and Chromium)
+Usage: python -m benchmarks.report [--sizes 2500 10000]   (the browser's part needs Playwright and Chromium)
 
 Chains have 250 residues on average. Reliabilities are random digits, which pack worse than real ones.
 """

@@ -1,6 +1,6 @@
 """eva_jury.score against scikit-learn's accuracy and three Matthews calls per protein.
 
-Usage: python benchmarks/scoring.py FIELD.tsv   (columns id, sequence, observed, then one per method)
+Usage: python -m benchmarks.scoring FIELD.tsv   (columns id, sequence, observed, then one per method)
 """
 
 import sys

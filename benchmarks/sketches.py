@@ -1,6 +1,6 @@
 """Sensitivity and false positives of the k-mer sketches, with MMseqs2 as the judge of what is related.
 
-python benchmarks/sketches.py TRAINING.fasta QUERIES.fasta
+python -m benchmarks.sketches TRAINING.fasta QUERIES.fasta
 """
 
 import argparse

@@ -1,6 +1,12 @@
-"""Inputs of any size, made by varying the demo's real chains and predictions. Seeded."""
+"""Inputs of any size, made by varying the demo's real chains and predictions. Seeded.
+
+    python -m benchmarks.varied tables|structures FOLDER PROTEINS METHODS
+
+It runs as a process of its own, since a command's peak memory counts that of the process that started it.
+"""
 
 import gzip
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -67,3 +73,8 @@ def write_tables(folder: Path, count: int, methods: int) -> None:
         for name, lines in rows.items():
             (folder / name).mkdir(exist_ok=True)
             (folder / name / f"{number:03}.tsv").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    kind, folder, *counts = sys.argv[1:]
+    {"tables": write_tables, "structures": write_structures}[kind](Path(folder), *map(int, counts))

@@ -1,7 +1,7 @@
 """Every verb's time and peak memory, through the command line and the Python API, with ten methods.
 
 The baseline at each size is a process that only reads the same tables with pandas.
-Usage: python benchmarks/verbs.py [--sizes 1 200 10000 100000] [--verbs scores report] [--interfaces cli]
+Usage: python -m benchmarks.verbs [--sizes 1 200 10000 100000] [--verbs scores report] [--interfaces cli]
 """
 
 import argparse
@@ -10,8 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import EVA_JURY, VOTING, Run, run
-from varied import write_tables
+from benchmarks.timing import EVA_JURY, VOTING, Run, run
 
 METHODS = [f"m{k}" for k in range(10)]
 RULES = VOTING[1::2]
@@ -64,7 +63,7 @@ def main() -> None:
     for size in wanted.sizes:
         with TemporaryDirectory() as name:
             folder = Path(name)
-            write_tables(folder, size, len(METHODS))
+            run([sys.executable, "-m", "benchmarks.varied", "tables", folder, str(size), str(len(METHODS))], Path())
             baseline = run([sys.executable, "-c", BASELINE], folder, repeats=3)
             show(size, "read_csv", "baseline", baseline, baseline)
             for interface in wanted.interfaces:

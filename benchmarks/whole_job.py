@@ -1,6 +1,6 @@
 """From structure files and five methods' .ss2 files to the leaderboard: eva-jury against baseline.py.
 
-Usage: python benchmarks/whole_job.py [STRUCTURES, default 1000]   (needs mkdssp)
+Usage: python -m benchmarks.whole_job [STRUCTURES, default 1000]   (needs mkdssp)
 """
 
 import io
@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from timing import EVA_JURY, VOTING, run
-from varied import write_structures
+
+from benchmarks.timing import EVA_JURY, VOTING, run
 
 METHODS = [f"m{k}" for k in range(5)]
 
@@ -18,7 +18,7 @@ METHODS = [f"m{k}" for k in range(5)]
 def main(count: int) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        write_structures(folder, count, len(METHODS))
+        run([sys.executable, "-m", "benchmarks.varied", "structures", folder, str(count), str(len(METHODS))], Path())
         ours = run([*EVA_JURY, "evaluate", "structures", *METHODS, *VOTING, "--format", "tsv"], folder, repeats=3)
         theirs = run(
             [sys.executable, Path(__file__).with_name("baseline.py").absolute(), "structures", *METHODS], folder

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 import eva_jury
+from eva_jury.core.residues import residue_codes
 from eva_jury.study.demo import FOLDER
-from eva_predictors.crn.features import blosum62, residue_codes
+from eva_predictors.crn.features import blosum62
 from eva_predictors.profiles.ascii import ascii_pssm
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +52,8 @@ def test_the_examples_run(page, folder):
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_the_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page].read_text()):
-        assert (path := PAGES[page].parent / (file or page)).exists(), file
+        path = PAGES[page].parent / (file or page)
+        assert path.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -58,7 +58,7 @@ class Database:
         with self._connection(write=False) as source, copy._connection(write=True) as sink:
             for table in schema.metadata.sorted_tables:
                 for rows in source.execute(select(table).execution_options(yield_per=BATCH)).mappings().partitions():
-                    sink.execute(table.insert(), rows)
+                    sink.execute(table.insert(), [*map(dict, rows)])
         return copy
 
     def close(self) -> None:

@@ -1,7 +1,6 @@
 """A jury's verdict with no structure, as tracks in the terminal or as a file."""
 
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo, style
@@ -69,7 +68,7 @@ def consensus(
         )
     try:
         if to or out:
-            _write(result, to or _format_of(out), out, force)
+            _write(result, to, out, force)
         else:
             _print_tracks(result)
     finally:  # also when the reader of a pipe has left, as `head` does
@@ -78,20 +77,12 @@ def consensus(
             say(f"Wrote {report}")
 
 
-def _write(result: "Consensus", format: str, out: str | None, force: bool) -> None:
+def _write(result: "Consensus", format: str | None, out: str | None, force: bool) -> None:
     emit(result.predictions, format, out, force)
     if out and out != "-":
         say(f"Wrote {out}")
     if not result.learned:
         say("Any reliability or confidence in this output is only the members' agreement: they can all be wrong.")
-
-
-def _format_of(out: str | None) -> str:
-    """What the file's name promises."""
-    from eva_predictors.writing import WRITERS
-
-    formats = {each.suffix: name for name, each in WRITERS.items()} | {".fa": "fasta"}
-    return formats.get(Path(out or "").suffix.lower(), "tsv")
 
 
 def _print_tracks(result: "Consensus") -> None:

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from eva_jury.core.records import Record
 
 TO_HELP = "tsv, json, fasta, casp, ss2, horiz or jalview."
-To = Annotated[str, Option("--to", metavar="FORMAT", help=TO_HELP)]
+To = Annotated[
+    str | None, Option("--to", metavar="FORMAT", show_default="by the suffix of --out, else tsv", help=TO_HELP)
+]
 Out = Annotated[
     str | None,
     Option("--out", metavar="PATH", help="A file, or a folder/ for a file per chain. Default: standard output."),
@@ -23,7 +26,7 @@ Out = Annotated[
 
 def convert(
     paths: Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or archives; - is standard input.")],
-    to: To = "tsv",
+    to: To = None,
     out: Out = None,
     force: o.Force = False,
     from_: o.From = None,
@@ -41,7 +44,7 @@ def convert(
 
 
 def emit(
-    items: Iterable["Record | EvaJuryError"], to: str, out: str | None, force: bool, reduction: str = "standard"
+    items: Iterable["Record | EvaJuryError"], to: str | None, out: str | None, force: bool, reduction: str = "standard"
 ) -> None:
     """Write the records, and name each error."""
     from eva_jury.study.saving import save
@@ -54,7 +57,16 @@ def emit(
             else:
                 yield item
 
+    to = to or _format_of(out)
     if out is None or out == "-":
         sys.stdout.writelines(write(records(), to, reduction=reduction))
     else:
         save(records(), to, out, force=force, reduction=reduction)
+
+
+def _format_of(out: str | None) -> str:
+    """What the file's name promises."""
+    from eva_predictors.writing import WRITERS
+
+    formats = {each.suffix: name for name, each in WRITERS.items()} | {".fa": "fasta"}
+    return formats.get(Path(out or "").suffix.lower(), "tsv")

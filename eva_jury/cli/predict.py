@@ -36,7 +36,7 @@ States = Annotated[
 def predict(
     inputs: Inputs,
     model: ModelName = "crn",
-    to: To = "tsv",
+    to: To = None,
     out: Out = None,
     force: o.Force = False,
     reduction: States = None,

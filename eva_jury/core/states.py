@@ -79,3 +79,8 @@ def reduce_states(states: States, reduction: str = "standard") -> States:
 def reduce_probabilities(probabilities8: Floats, reduction: str = "standard") -> Floats:
     """Sum columns in the order of EIGHT into columns in the order of THREE."""
     return probabilities8 @ np.eye(3, dtype=np.float32)[reduction_table(reduction)[:UNKNOWN]]
+
+
+def own_probability(predicted: States, probabilities: Floats) -> Floats:
+    """The probability that a method gives the state that it predicts."""
+    return np.take_along_axis(probabilities, np.minimum(predicted, 2)[:, None], axis=1)[:, 0]

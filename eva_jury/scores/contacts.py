@@ -1,15 +1,12 @@
 """Scores of contact numbers and contact orders (Kinjo and Nishikawa 2005). NaN residues count nowhere."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from eva_jury.core.panel import Offsets, per_protein_sum
+from eva_jury.core.residues import RESIDUE_TYPES
 from eva_jury.core.states import Floats
 from eva_jury.scores.measures import Values, ratio
-
-RESIDUE_TYPES = 128  # a residue's type is its ASCII code
 
 
 def cor_and_deva(observed: Floats, predicted: Floats, offsets: Offsets) -> tuple[Values, Values]:
@@ -25,10 +22,6 @@ def cor_and_deva(observed: Floats, predicted: Floats, offsets: Offsets) -> tuple
     scale = np.sqrt(observed_spread * np.where(predicted_spread > 0, predicted_spread, 1))
     cor = ratio(per_protein_sum(centred[0] * centred[1], offsets), scale)
     return cor, np.sqrt(ratio(per_protein_sum((values[0] - values[1]) ** 2, offsets), observed_spread))
-
-
-def residue_types(sequences: Sequence[str]) -> NDArray[np.uint8]:
-    return np.frombuffer("".join(sequences).encode("ascii", "replace"), np.uint8)
 
 
 def totals_by_type(observed: Floats, types: NDArray[np.uint8]) -> Values:

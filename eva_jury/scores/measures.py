@@ -73,7 +73,7 @@ def _class_of(counts: NDArray[np.int32]) -> NDArray[np.int8]:
     return np.select(rules, [3, 0, 1, 2], 3).astype(np.int8)
 
 
-def ratio(part: NDArray[Any], whole: NDArray[Any]) -> Values:
+def ratio(part: NDArray[Any] | float, whole: NDArray[Any]) -> Values:
     """part / whole, and NaN where the whole is nothing."""
     quotient: Values = part / np.where(whole > 0, whole, np.nan)
     return quotient

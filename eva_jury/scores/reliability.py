@@ -36,11 +36,6 @@ def rated_counts(observed: States, predicted: States, rating: Floats) -> RatedCo
     return np.bincount(cells, minlength=2 * (RELIABILITY_STEPS + 1)).reshape(-1, 2)
 
 
-def own_probability(predicted: States, probabilities: Floats) -> Floats:
-    """The probability that a method gives the state that it predicts."""
-    return np.take_along_axis(probabilities, np.minimum(predicted, 2)[:, None], axis=1)[:, 0]
-
-
 def accuracy_at_coverage(counts: RatedCounts, shares: NDArray[Any]) -> Values:
     """Percentage right among the best-rated residues, for each share (0 to 1) of them; NaN if none is rated.
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from eva_jury.core.panel import Track, per_protein_sum
 from eva_jury.core.progress import Progress
+from eva_jury.core.residues import RESIDUE_TYPES, residue_codes
 from eva_jury.core.states import UNKNOWN
 from eva_jury.scores import contacts
 from eva_jury.scores.measures import Values, accuracy, ratio, scored_residues
@@ -110,10 +111,10 @@ class _BurialThresholds(dict[str, Values]):
         self.field = field
 
     def __missing__(self, name: str) -> Values:
-        totals = np.zeros((2, contacts.RESIDUE_TYPES))
+        totals = np.zeros((2, RESIDUE_TYPES))
         for target in self.field.targets():
             if (observed := getattr(target, name)) is not None:
-                totals += contacts.totals_by_type(observed, contacts.residue_types([target.sequence]))
+                totals += contacts.totals_by_type(observed, residue_codes(target.sequence))
         self[name] = ratio(*totals)
         return self[name]
 
@@ -124,7 +125,7 @@ def _contacts(judged: Judged, track: Track, thresholds: Mapping[str, Values]) ->
         if (observed := getattr(judged.observed, name)) is None or (predicted := getattr(track, name)) is None:
             continue
         observed, offsets = np.where(judged.truth == UNKNOWN, np.float32(np.nan), observed), judged.panel.offsets
-        limits = thresholds[name][contacts.residue_types(judged.panel.sequences)]
+        limits = thresholds[name][residue_codes(*judged.panel.sequences)]
         two_states = contacts.two_state_counts(observed, predicted, limits, offsets)
         scores[name] = np.column_stack([*contacts.cor_and_deva(observed, predicted, offsets), two_states])
     return scores

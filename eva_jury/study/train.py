@@ -3,11 +3,12 @@
 import io
 import logging
 import tempfile
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eva_jury.core.atomic import write_output
@@ -18,12 +19,12 @@ from eva_jury.core.states import UNKNOWN
 from eva_jury.core.wording import counted
 from eva_jury.study.accuracy import MEASURES, accuracy
 from eva_jury.study.files import warn
+from eva_jury.study.learning.families import Families, deal
 from eva_jury.study.sources import Input, PathName, listed
 from eva_jury.study.study import Study
 from eva_predictors.crn.examples import Example, Spool
 from eva_predictors.crn.features import FEATURES
 from eva_predictors.crn.fitting import fit, held_out_answers
-from eva_predictors.crn.folds import deal, families
 from eva_predictors.crn.model import Model
 from eva_predictors.crn.modelfile import save
 from eva_predictors.crn.recipe import PRESETS, Recipe
@@ -99,7 +100,7 @@ def train(
         source, described = None, _examples(targets, recipe)
     recipe = replace(recipe, eight_states=recipe.eight_states and all(target.eight_state for target in targets))
     examples = Spool(described)
-    labels = _groups(examples, groups, threads, progress)
+    labels = _groups(examples, groups)
     if (count := len(set(labels))) < (folds or 2):
         raise InputError(f"the chains form {counted(count, 'group')} of relatives, and {folds or 2} are needed")
 
@@ -109,11 +110,11 @@ def train(
 
     tables = []
     if folds:
-        trials = held_out_answers(deal(labels, folds, recipe.seed), examples, recipe, progress, threads)
+        trials = held_out_answers(_folds(labels, folds, recipe.seed), examples, recipe, progress, threads)
         tables = [scored(fold, *trial) for fold, trial in enumerate(trials, 1)]
     if path:
         parts = min(count, max(_HELD_BACK, len(examples) // _MOST_HELD_BACK))
-        held_back = min(deal(labels, parts, recipe.seed), key=len)
+        held_back = min(_folds(labels, parts, recipe.seed), key=len)
         unseen = [examples[index] for index in sorted(held_back)]
         seen = Spool(example for index, example in enumerate(examples) if index not in held_back)
         model = fit(path.stem, seen, unseen, recipe, progress=progress, threads=threads)
@@ -181,11 +182,18 @@ def _examples(targets: Sequence[Target], recipe: Recipe) -> Iterator[Example]:
         )
 
 
-def _groups(
-    examples: Sequence[Example], column: str | None, threads: int | None, progress: Progress
-) -> Sequence[Hashable]:
+def _folds(groups: Sequence[str], folds: int, seed: int) -> list[set[int]]:
+    """The indices in each fold."""
+    names, numbers = np.unique(groups, return_inverse=True)
+    numbers = np.random.default_rng(seed).permutation(len(names))[numbers]
+    dealt = deal(np.bincount(numbers), folds)[numbers]
+    return [set(np.flatnonzero(dealt == fold).tolist()) for fold in range(folds)]
+
+
+def _groups(examples: Sequence[Example], column: str | None) -> Sequence[str]:
     if column is None:
-        return families([example.target.sequence for example in examples], threads, progress)
+        sequences = [example.target.sequence for example in examples]
+        return [str(number) for [number] in Families.of([*dict.fromkeys(sequences)]).related_to(sequences)]
     labels = []
     for target in (example.target for example in examples):
         values = {name.casefold(): value for name, value in target.annotations.items()}

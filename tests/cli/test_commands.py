@@ -140,3 +140,9 @@ def test_a_closed_pipe_ends_quietly():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("verb", [["convert", DEMO / "psipred/1a8o_A.ss2"], ["predict", "MKTAYIAKQRQISFVKSHFSRQ"]])
+def test_an_output_file_holds_what_its_suffix_promises(cli, tmp_path, verb):
+    assert cli(*verb, "--out", "x.FASTA").status == 0
+    assert (tmp_path / "x.FASTA").read_text() == cli(*verb, "--to", "fasta").out

@@ -5,9 +5,10 @@ from datetime import date
 import numpy as np
 
 from eva_jury.core.records import AMINO_ACIDS, Target
+from eva_jury.core.residues import residue_codes
 from eva_jury.core.states import decode, encode
 from eva_predictors.crn.examples import Example
-from eva_predictors.crn.features import FEATURES, blosum62, residue_codes
+from eva_predictors.crn.features import FEATURES, blosum62
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 _FAVOURED = {"H": "AELMQ", "E": "VIYFW", "C": "DNS", "T": "GP", "G": "KR"}

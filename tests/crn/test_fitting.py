@@ -6,9 +6,9 @@ import pytest
 
 from eva_jury.core.errors import InputError
 from eva_jury.core.states import UNKNOWN, reduce_states
+from eva_jury.study.learning.families import Families, deal
 from eva_predictors.crn.examples import contacts_from
 from eva_predictors.crn.fitting import fit, fit_without
-from eva_predictors.crn.folds import deal, families
 from eva_predictors.crn.readout import read_out
 from eva_predictors.crn.recipe import DEEP, PAPER
 from tests.crn import oracle
@@ -147,6 +147,6 @@ def test_a_bad_parameter_is_named(changes, message):
 
 def test_relatives_share_a_family_and_a_fold():
     nedd8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
-    labels = families([UBIQUITIN, chain(1).sequence, nedd8, "ACD", chain(2).sequence, "ACD"])
-    assert labels == [0, 1, 0, 2, 3, 2]
-    assert sorted(map(sorted, deal(labels, 3, seed=0))) == [[0, 2], [1, 4], [3, 5]]
+    families = Families.of([UBIQUITIN, chain(1).sequence, nedd8, "ACD", chain(2).sequence])
+    assert families.numbers.tolist() == [0, 1, 0, 2, 3]
+    assert deal(np.bincount(families.numbers), 2)[families.numbers].tolist() == [0, 1, 0, 1, 0]

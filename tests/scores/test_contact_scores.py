@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from eva_jury.core.panel import offsets_of
-from eva_jury.scores.contacts import cor_and_deva, q2, residue_types, totals_by_type, two_state_counts
+from eva_jury.core.residues import residue_codes
+from eva_jury.scores.contacts import cor_and_deva, q2, totals_by_type, two_state_counts
 from eva_jury.scores.measures import ratio
 
 
@@ -26,7 +27,7 @@ def test_constant_or_missing_values():
 
 def test_q2_splits_each_amino_acid_at_its_own_mean():
     observed, predicted = np.array([[10, 20, 1, 3, np.nan], [14, 16, 2.5, 9, 1]], np.float32)
-    types = residue_types(["AAG", "GG"])
+    types = residue_codes("AAG", "GG")
     thresholds = ratio(*totals_by_type(observed, types))[types]
     assert thresholds.tolist() == [15, 15, 2, 2, 2]
     assert q2(two_state_counts(observed, predicted, thresholds, offsets_of([3, 2]))) == pytest.approx([200 / 3, 100])

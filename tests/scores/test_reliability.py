@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eva_jury.core.panel import offsets_of
-from eva_jury.core.states import encode
-from eva_jury.scores.reliability import accuracy_at_coverage, calibration, own_probability, rated_counts
+from eva_jury.core.states import encode, own_probability
+from eva_jury.scores.reliability import accuracy_at_coverage, calibration, rated_counts
 from eva_jury.scores.segments import segment_lengths
 
 residues = st.lists(st.tuples(st.integers(0, 9), st.booleans()), min_size=1, max_size=40)

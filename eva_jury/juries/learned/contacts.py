@@ -35,7 +35,7 @@ def fit_contacts(terms: Floats, observed: Floats, weights: Floats) -> Floats:
     """A weight for each term, then the intercept."""
     known = np.isfinite(observed) & np.isfinite(terms[:, 0])
     inputs, weights, width = terms[known].astype(np.float64), weights[known], terms.shape[1]
-    plain = np.eye(1, width + 1, dtype=np.float32)[0]
+    plain: Floats = np.eye(1, width + 1, dtype=np.float32)[0]
     if len(inputs) < _FEWEST_RESIDUES:
         return plain
     errors = observed[known] - inputs[:, 0]
@@ -43,4 +43,4 @@ def fit_contacts(terms: Floats, observed: Floats, weights: Floats) -> Floats:
     standard = (inputs - centre) / scale
     slopes = np.linalg.solve(standard.T * weights @ standard + _RIDGE * np.eye(width), standard.T @ (weights * errors))
     intercept = np.average(errors, weights=weights) - centre @ (slopes / scale)
-    return np.add(plain, [*slopes / scale, intercept], dtype=np.float32)
+    return plain + np.array([*slopes / scale, intercept], np.float32)

@@ -73,7 +73,7 @@ def _surroundings(consensus: Floats, leaning: Floats, chains: Chains) -> Iterato
     states = leaning.argmax(axis=0).astype(np.uint8)
     before, after = chains.in_segment(states)
     for place in (2 / (1 + before), 2 / (1 + after), np.log1p(before + after) - 1.5):
-        yield 0.7 * place * _one_hot(states)
+        yield np.multiply(0.7 * place, _one_hot(states), dtype=np.float32)
 
 
 def _eight_state_evidence(tracks: Sequence[Track], chains: Chains) -> Iterator[Floats]:
@@ -116,4 +116,4 @@ def _centred(values: Floats) -> Floats:
 
 
 def _against_coil(values: Floats) -> Floats:
-    return values[:2] - values[2]
+    return values[:2] - values[2:]

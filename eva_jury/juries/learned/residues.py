@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eva_jury.core.records import AMINO_ACIDS
+from eva_jury.core.residues import ONE_HOT, residue_codes
 from eva_jury.core.states import Floats
 from eva_jury.juries.learned.chains import Chains
-from eva_jury.scores.contacts import RESIDUE_TYPES, residue_types
 
 # In the order of AMINO_ACIDS, after Fauchère and Pliska (1983), Pace and Scholtz (1998), and Chou and Fasman (1978).
 # Proline has a trait of its own, so its values in the first two are tame.
@@ -17,29 +17,23 @@ _STRAND_PROPENSITY = ".83 .93 .89 .54 1.19 1.1 .37 .75 .87 1.6 1.3 .74 1.05 1.38
 _TURNS = ((100, 5), (170, 3))  # degrees from one side chain to the next in a helix and in a strand, and a reach
 
 
-def _by_type(table: Floats) -> Floats:
-    """Columns for AMINO_ACIDS, as columns for every residue type. Other letters get 0."""
-    spread = np.zeros((len(table), RESIDUE_TYPES), np.float32)
-    spread[:, residue_types([AMINO_ACIDS])] = table
-    return spread
-
-
 def _traits() -> Floats:
     scales = [np.array(scale.split(), float) for scale in (_HYDROPHOBICITY, _HELIX_COST, _STRAND_PROPENSITY)]
     proline, glycine, caps, basic, acidic = (
         np.isin([*AMINO_ACIDS], [*group]).astype(float) for group in ("P", "G", "DNST", "KR", "DE")
     )
     table = np.array([*scales, proline, glycine, caps, basic - acidic], np.float32)
-    return _by_type((table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True))
+    standard: Floats = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True)
+    return standard @ ONE_HOT.T  # other letters get 0
 
 
-_TRAITS, _IDENTITY = _traits(), _by_type(np.eye(len(AMINO_ACIDS), dtype=np.float32))
+_TRAITS = _traits()
 
 
 def sequence_evidence(sequences: Sequence[str], chains: Chains) -> Iterator[Floats]:
-    types = residue_types(sequences)
+    types = residue_codes(*sequences)
     traits = _TRAITS.take(types, axis=1)
-    yield 1.5 * _IDENTITY.take(types, axis=1)
+    yield 1.5 * ONE_HOT.T.take(types, axis=1)
     yield from chains.neighbours(0.4 * traits, -2, -1, 0, 1, 2)
     yield from chains.neighbours(0.25 * traits, -4, -3, 3, 4)
     yield chains.smoothed(traits, 5)

@@ -11,12 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from eva_jury.core.panel import Offsets, Panel, Track, offsets_of
 from eva_jury.core.progress import Progress, silent
-from eva_jury.core.states import UNKNOWN, Floats, States
+from eva_jury.core.states import UNKNOWN, Floats, States, own_probability
 from eva_jury.juries.learned.contacts import CONTACTS, contact_terms, fit_contacts
 from eva_jury.juries.learned.decoding import decode_segments
 from eva_jury.juries.learned.evidence import Evidence, gather, leading_columns
 from eva_jury.juries.learned.network import Network
-from eva_jury.scores.reliability import own_probability
 
 
 @dataclass(frozen=True, slots=True, eq=False)

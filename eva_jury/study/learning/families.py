@@ -8,6 +8,7 @@ import numpy as np
 
 from eva_jury.core.panel import offsets_of
 from eva_jury.core.records import AMINO_ACIDS
+from eva_jury.core.residues import OTHER, residue_codes
 from eva_jury.study.learning.alignment import WINDOW, Chains, Integers, Seeds, drop_repeats, find_families
 from eva_jury.study.sources import batched
 from eva_predictors.novelty.tags import untagged
@@ -15,8 +16,6 @@ from eva_predictors.profiles.blosum import BLOSUM62
 
 _CLASSES = ("A", "ST", "C", "DN", "EQKR", "FWY", "G", "H", "ILMV", "P")
 _SPACINGS = ((0, 1, 2, 3), (0, 1, 3, 7), (0, 2, 5, 6), (0, 3, 4, 8))
-_OTHER = len(AMINO_ACIDS)  # the code of any other letter
-_CODES = bytes(AMINO_ACIDS.find(chr(byte)) % (_OTHER + 1) for byte in range(256))
 _CLASS_OF = np.array([next(n for n, group in enumerate(_CLASSES) if a in group) for a in AMINO_ACIDS] + [15], np.uint8)
 _WORDS = len(_CLASSES) ** 4  # of each spacing
 _SCORES = np.pad(np.rint(BLOSUM62), (0, 1), constant_values=-1).astype(np.int64)
@@ -59,21 +58,34 @@ class Families:
     @cached_property
     def _index(self) -> tuple[Chains, Seeds]:
         chains = _chains(self.sequences)
-        places, _ = np.nonzero(chains.words >= 0)
+        seeded, _ = np.nonzero(chains.words >= 0)
         words = chains.words[chains.words >= 0].astype(np.uint16)  # which numpy sorts in linear time
-        places = places[words.argsort(kind="stable")].astype(np.int32)
+        places = seeded[words.argsort(kind="stable")].astype(np.int32)
         owners = np.repeat(np.arange(len(self.sequences), dtype=np.int32), np.diff(chains.offsets))
         starts = offsets_of(np.bincount(words, minlength=_WORDS * len(_SPACINGS)))
         return chains, Seeds(starts, places, owners[places], chains.masks[places])
 
 
+def deal(sizes: Integers, folds: int) -> Integers:
+    """Each family's fold. From the largest down, it joins the one that has the fewest proteins.
+
+    >>> deal(np.array([1, 5, 2, 2]), 2).tolist()
+    [1, 0, 1, 1]
+    """
+    dealt, loads = np.zeros_like(sizes), np.zeros(folds, np.int64)
+    for family in np.argsort(-sizes, kind="stable"):
+        dealt[family] = loads.argmin()
+        loads[dealt[family]] += sizes[family]
+    return dealt
+
+
 def _chains(sequences: Sequence[str]) -> Chains:
     # The gap keeps seeds and masks from reaching into the next sequence.
     spaced = [untagged(sequence) + "X" * WINDOW for sequence in sequences]
-    codes = np.frombuffer("".join(spaced).encode("ascii", "replace").translate(_CODES), np.uint8)
+    codes = residue_codes(*spaced)
     classes = _CLASS_OF[codes]
     words = np.empty((len(codes), len(_SPACINGS)), np.int32)
-    digits = np.where(codes == _OTHER, np.int32(-_WORDS * len(_SPACINGS)), classes)
+    digits = np.where(codes == OTHER, np.int32(-_WORDS * len(_SPACINGS)), classes)
     for k, spacing in enumerate(_SPACINGS):
         words[:, k] = k * _WORDS + sum(np.roll(digits, -at) * len(_CLASSES) ** n for n, at in enumerate(spacing))
     drop_repeats(words, _WORDS * len(_SPACINGS))

@@ -15,7 +15,7 @@ from eva_jury.juries.learned.stacking import Examples, fit_stackers
 from eva_jury.study.field import Field
 from eva_jury.study.learning import Declined
 from eva_jury.study.learning.alignment import Integers
-from eva_jury.study.learning.families import Families
+from eva_jury.study.learning.families import Families, deal
 from eva_jury.study.learning.jury import LearnedJury, Voice
 from eva_jury.study.sources import batched
 
@@ -49,7 +49,7 @@ def train(
         raise _too_few(f"these {len(sample):,} are homologues of only {len(families)}")
 
     sizes = np.bincount(families.numbers)
-    saw = _folds(sizes) != np.arange(FOLDS)[:, None]
+    saw = deal(sizes, FOLDS) != np.arange(FOLDS)[:, None]
     for done, batch in enumerate(batched(candidates[len(sample) :], 1_000)):
         progress("Finding homologues", len(sample) + 1_000 * done + len(batch), len(candidates))
         _make_room(saw, sizes, families.related_to([each.sequence for each in batch]))
@@ -87,15 +87,6 @@ def _survey(field: Field, labels: Sequence[str]) -> tuple[list[_Candidate], list
             f"the learned jury needs sequences to keep homologues apart, and has none for {counted(unknown, 'target')}"
         )
     return sorted(best.values()), [label for label in labels if label in eight_state]
-
-
-def _folds(sizes: Integers) -> Integers:
-    """From the largest down, each family joins the fold that has the fewest proteins."""
-    folds, loads = np.zeros_like(sizes), np.zeros(FOLDS, np.int64)
-    for family in np.argsort(-sizes, kind="stable"):
-        folds[family] = loads.argmin()
-        loads[folds[family]] += sizes[family]
-    return folds
 
 
 def _make_room(saw: NDArray[np.bool_], sizes: Integers, relatives: Iterable[Integers]) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eva_jury.core.states import UNKNOWN, States
-from eva_jury.scores.reliability import RatedCounts, own_probability, rated_counts
+from eva_jury.core.states import UNKNOWN, States, own_probability
+from eva_jury.scores.reliability import RatedCounts, rated_counts
 from eva_jury.scores.segments import segment_lengths
 from eva_jury.study.evaluation import Evaluation
 from eva_jury.study.judging import Judged

@@ -49,7 +49,8 @@ def silences(history: History, run: Collection[str], ever_run: Collection[str], 
     solved = set(history.targets.index)
     weeks = {key: week_of(day) if key in solved else week_of(day) + WEEK for key, day in history.days.items()}
     names = {each.key: each.method.name for each in history.stored}
-    answered, failed = defaultdict(set), defaultdict(set)
+    answered: dict[str, set[int]] = defaultdict(set)
+    failed: dict[str, set[int]] = defaultdict(set)
     for pairs, keys in ((history.predicted, answered), (history.failures, failed)):
         for key, method in pairs:
             keys[names[method]].add(key)

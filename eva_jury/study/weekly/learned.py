@@ -1,11 +1,10 @@
 """The site's learned jury, which judges each protein as it could have at the time: trained on earlier weeks only."""
 
 import hashlib
-from collections.abc import Sequence
 from datetime import date
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -75,7 +74,7 @@ class LearnedJuries:
                         verdicts[name] = states
         return verdicts
 
-    def _trained(self, members: tuple[str, ...], keys: Sequence[int]) -> "LearnedJury | None":
+    def _trained(self, members: tuple[str, ...], keys: list[int]) -> "LearnedJury | None":
         from eva_jury.study.learning import juryfile, training
 
         field, ids = self._history.field.part(keys, members), self._history.targets["id"][keys].tolist()
@@ -94,7 +93,7 @@ class LearnedJuries:
 
 def _stages(weeks: pd.Series) -> list[tuple[list[int], list[int]]]:
     """From each protein's week, by key: the keys to train on, and those of the later weeks that this model judges."""
-    starts: list[date] = []
+    starts: list[Any] = []
     earlier, needed = 0, FIRST_TRAINING
     for week, count in weeks.value_counts().sort_index().to_dict().items():
         if earlier >= needed:

@@ -73,7 +73,7 @@ def predict(run: Run, predictor: Predictor) -> None:
 
 def record_methods(run: Run, predictors: Sequence[Predictor]) -> None:
     """Cut-off dates as they are now configured, and which methods are run rather than handed in."""
-    cutoffs = {each.methods[0].names[1]: each.methods[0].cutoff for each in predictors} | run.configuration.cutoffs
+    cutoffs = {each.methods[0].names[1]: each.methods[0].cutoff for each in predictors} | {**run.configuration.cutoffs}
     with run.database.writing() as store:
         for each in store.methods():
             name, versioned = each.method.names

@@ -9,14 +9,8 @@ from numpy.typing import NDArray
 
 from eva_jury.core.errors import InputError
 from eva_jury.core.records import AMINO_ACIDS, Target
+from eva_jury.core.residues import ONE_HOT, residue_codes
 from eva_jury.core.states import Floats
-
-_CODES = bytes(AMINO_ACIDS.find(chr(byte)) % 21 for byte in range(256))  # any other letter is 20
-_ONE_HOT = np.eye(21, 20, dtype=np.float32)
-
-
-def residue_codes(sequence: str) -> NDArray[np.uint8]:
-    return np.frombuffer(sequence.encode("ascii", "replace").translate(_CODES), np.uint8)
 
 
 @cache
@@ -48,7 +42,7 @@ def _describe(codes: NDArray[np.uint8], scores: Floats) -> Floats:
     """Squashed scores about their row's mean, that mean, which falls as a site is conserved, and the residue."""
     squashed = 2.5 * np.tanh(scores / 6)
     level = squashed.mean(axis=1, keepdims=True)
-    return np.hstack([squashed - level, 2 * level + 1, 2 * _ONE_HOT[codes]])
+    return np.hstack([squashed - level, 2 * level + 1, 2 * ONE_HOT[codes]])
 
 
 FEATURES: dict[str, Callable[[Target], Floats]] = {"pssm": pssm, "profile": profile, "sequence": sequence}

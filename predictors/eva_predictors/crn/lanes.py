@@ -66,8 +66,8 @@ def load_halves(_, array, low, high):
     """Eight floats from each of two places, which may be the same."""
 
     def emit(context, builder, signature, args):
-        places = (_address(context, builder, signature, (args[0], index), _HALF) for index in args[1:])
-        return _pick(builder, *(builder.load(place, align=4) for place in places), range(LANES))
+        low, high = (_address(context, builder, signature, (args[0], index), _HALF) for index in args[1:])
+        return _pick(builder, builder.load(low, align=4), builder.load(high, align=4), range(LANES))
 
     return lanes(array, types.intp, types.intp), emit
 

@@ -54,7 +54,8 @@ class Model:
         if alphabet == "eight" or not self.recipe.eight_states:
             return states
         if self.readout:
-            return np.log(reduce_probabilities(softmax(states), alphabet) + 1e-12)
+            logarithms: Floats = np.log(reduce_probabilities(softmax(states), alphabet) + 1e-12)
+            return logarithms
         return reduce_probabilities(states, alphabet)
 
     def answer(

@@ -81,7 +81,7 @@ def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
     recipe, stages = Recipe(**header["recipe"]), []
     for depth in range(recipe.stages):
         members = [under(f"stage{depth}/{member}/") for member in range(recipe.networks)]
-        networks = [Network(*(member[name] for name in _NETWORK_ARRAYS), beta=recipe.beta) for member in members]
+        networks = [Network(**{name: member[name] for name in _NETWORK_ARRAYS}, beta=recipe.beta) for member in members]
         stages.append(Stage(arrays[f"stage{depth}/linear"], networks, [member["share"] for member in members]))
     cutoff = header["cutoff"] and date.fromisoformat(header["cutoff"])
     facts = {key: header[key] for key in ("sharpness", "contacts", "version", "about")}

@@ -79,7 +79,7 @@ class Recipe:
         0.1
         """
         known = [field.name for field in fields(self)]
-        values = {}
+        values: dict[str, Any] = {}
         for given, value in changes.items():
             if (name := given.strip().lower().replace("-", "_")) not in known:
                 raise InputError(f"unknown parameter {given!r}; choose from {', '.join(known)}")

@@ -123,7 +123,7 @@ def _solve(sums: Sums, features: int, recipe: Recipe) -> Matrix:
         gram = products[used].take(used, axis=1)
         gram[np.diag_indices_from(gram)] += np.where(used == bias_column(features, recipe), 1e-6, ridge)
         factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-        weights[np.ix_(used, columns)] = cho_solve(factor, products[used, inputs:][:, columns], check_finite=False)
+        weights[used[:, None], columns] = cho_solve(factor, products[used, inputs:][:, columns], check_finite=False)
     return weights
 
 

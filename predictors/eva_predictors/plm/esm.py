@@ -55,7 +55,7 @@ class Esm:
             state += layer.feed_forward(state)
             if index in layers:
                 kept.append(functional.layer_norm(state, (self.width,)))
-        return [chain[1:-1] for chain in torch.stack(kept, dim=1).split(sizes)]
+        return [chain[1:-1] for chain in torch.split(torch.stack(kept, dim=1), sizes)]
 
     def _tokenise(self, sequences: Sequence[str]) -> Tensor:
         tokens = (token for sequence in sequences for token in ("<cls>", *sequence, "<eos>"))

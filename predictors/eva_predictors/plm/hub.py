@@ -33,7 +33,7 @@ def _cached(name: str) -> Path | None:
 
 def _download(name: str) -> Path:
     try:
-        size = hf_hub_download(name, _FILES[-1], dry_run=True).file_size
+        size = hf_hub_download(name, _FILES[-1], dry_run=True).file_size or 0
         logging.getLogger("eva_jury").warning("Downloading %s (%.0f MB), once only", name, size / 1e6)
         paths = [hf_hub_download(name, file) for file in _FILES]
     except Exception as error:  # the hub's errors, and those of its HTTP client, have no common base

@@ -1,8 +1,10 @@
 """A linear map from the thousands of numbers that a language model has for a residue to the few that a CRN takes."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import eigh
 
 from eva_jury.core.states import Floats
@@ -33,15 +35,16 @@ def fit_narrowing(chains: Iterable[tuple[Floats, Floats]]) -> tuple[Floats, Floa
     return matrix.astype(np.float32), (-mean[:width] @ matrix).astype(np.float32)
 
 
-def _leading(variances: Floats, directions: Floats, count: int) -> Floats:
+def _leading(variances: NDArray[Any], directions: NDArray[Any], count: int) -> Floats:
     """The directions of most variance, scaled to unit variance."""
     scaled: Floats = directions / np.sqrt(variances.clip(1e-4))
     return scaled[:, ::-1][:, :count]
 
 
-def _moments(chains: Iterable[tuple[Floats, Floats]]) -> tuple[Floats, Floats, int]:
+def _moments(chains: Iterable[tuple[Floats, Floats]]) -> tuple[NDArray[np.float64], NDArray[np.float64], int]:
     """The mean and the covariance of the states and the labels side by side, and how many columns are states."""
-    count, total, products, waiting = 0, np.float64(0), np.float64(0), []
+    waiting: list[Floats] = []
+    count, total, products = 0, np.zeros(1), np.zeros(1)
 
     def add() -> None:
         nonlocal count, total, products

@@ -61,7 +61,7 @@ def _first_layer(attention: Tensor, place: Tensor, contacts: Tensor) -> Tensor:
         logits = rest(torch.cat([first(attention[batch]), place[batch]], dim=1))
         return functional.binary_cross_entropy_with_logits(logits, contacts[batch])
 
-    batches = [batch for _ in range(_EPOCHS) for batch in torch.randperm(len(attention)).split(_BATCH)]
+    batches = [batch for _ in range(_EPOCHS) for batch in torch.split(torch.randperm(len(attention)), _BATCH)]
     descend(nn.ModuleList([first, rest]), batches, loss, rate=4e-3)
     # Whitened, the channels span the same space, and each is of use to the network that reads them.
     variances, axes = torch.linalg.eigh(first(attention).detach().T.cov())

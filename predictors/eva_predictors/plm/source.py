@@ -10,14 +10,12 @@ import torch
 from torch import Tensor
 
 from eva_jury.core.errors import InputError
+from eva_jury.core.residues import ONE_HOT, residue_codes
 from eva_jury.core.states import Floats
-from eva_predictors.crn.features import residue_codes
 from eva_predictors.crn.model import Model
 from eva_predictors.plm.contact_network import ContactNetwork, summarise
 from eva_predictors.plm.features import Features, embed
 from eva_predictors.plm.hub import load_esm
-
-_RESIDUES = np.eye(21, 20, dtype=np.float32)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,7 +54,7 @@ class Source:
         parts = [self.narrow(features.states)]
         if self.contacts:
             parts.append(summarise(self.contacts(parts[0], features.pairs), parts[0]))
-        return np.hstack([_RESIDUES[residue_codes(sequence)], *(part.cpu().numpy() for part in parts)])
+        return np.hstack([ONE_HOT[residue_codes(sequence)], *(part.cpu().numpy() for part in parts)])
 
 
 def describer(model: Model, folder: Path | None) -> Callable[[Sequence[str]], Iterator[Floats]]:

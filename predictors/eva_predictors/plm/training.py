@@ -63,4 +63,5 @@ def examples(source: Source, cache: FeatureCache, targets: Iterable[Target]) -> 
 
 
 def _narrowed(name: str, cache: FeatureCache, chains: Iterable[tuple[Floats, Floats]]) -> Source:
-    return Source(name, cache.esm.fingerprint, cache.projection, *map(torch.from_numpy, fit_narrowing(chains)))
+    matrix, offset = map(torch.from_numpy, fit_narrowing(chains))
+    return Source(name, cache.esm.fingerprint, cache.projection, matrix, offset)

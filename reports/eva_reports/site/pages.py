@@ -1,9 +1,8 @@
 """The site's pages: what each shows, and where it lies."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 import pandas as pd
 
@@ -120,7 +119,7 @@ class Pages:
                 version = page if len(versions) == 1 else self._method(path, name, one)
                 yield replace(version, path=self._versions[label], title=f"{name} {one['version'].iloc[0]}")
         table = coverage[["name", "version", "cutoff", "predicted"]].assign(
-            version_page=[self._versions.get(label) for label in coverage["method"]]
+            version_page=coverage["method"].map(self._versions)
         )
         yield SitePage(
             "methods.html", "Methods", f"{counted(len(self._methods), 'method')}.", [Listing("Versions", table)]
@@ -162,7 +161,7 @@ def _failures(failures: pd.DataFrame) -> Listing:
     return Listing("Failures", failures.tail(_LATEST_ROWS).iloc[::-1], caption)
 
 
-def _by_week(table: pd.DataFrame) -> dict[date, pd.DataFrame]:
+def _by_week(table: pd.DataFrame) -> dict[Hashable, pd.DataFrame]:
     rest = table.drop(columns="week")
     return defaultdict(
         lambda: rest.iloc[:0], {day: rest.iloc[rows] for day, rows in table.groupby("week").indices.items()}
