@@ -57,7 +57,8 @@ def test_answers_depend_on_neither_threads_nor_company(model):
 
 def test_crn_paper_holds_the_papers_networks():
     model, target = load(WEIGHTS / "crn-paper.npz"), chain(5, 12)
-    assert model.outputs(target.profile) == pytest.approx(oracle.outputs(model, target.profile), abs=0.01)
+    exacting = replace(model, recipe=replace(model.recipe, tolerance=1e-6))
+    assert exacting.outputs(target.profile) == pytest.approx(oracle.outputs(model, target.profile), abs=5e-4)
 
 
 def test_strict_states_are_fewer_and_a_version_of_their_own():

@@ -68,11 +68,11 @@ def test_both_the_curve_and_significance_must_be_met():
     assert verdicts(*pair, rule=Rule(e_value=1e-200)) == [None]
 
 
-def test_within_the_week_only_admitted_chains_count():
+def test_within_the_week_every_better_chain_counts_admitted_or_not():
     a, b, c = (protein(seed) for seed in range(3))
     found = verdicts([a, a + b, b, a, a + b, c, mutated(b, 5)])
-    assert [each and each.id for each in found] == [None, "c0", None, "c0", "c0", None, "c2"]
-    assert found[1].where == "admitted in the same week"
+    assert [each and each.id for each in found] == [None, "c0", "c1", "c0", "c0", None, "c2"]
+    assert found[1].where == "of the same week"
 
 
 @settings(max_examples=8)
@@ -161,7 +161,7 @@ def test_one_chain_of_each_family_is_admitted():
     families = {
         target: family
         for family in ("cytochromes", "ldh", "trypsins")
-        for path in sorted((THESEUS / family).glob("*.pdb.gz"))[::10]
+        for path in sorted((THESEUS / family).glob("*.pdb.gz"))[:25]
         for target in read_path(path, role="observed")
     }
     found = screen([*families], {})

@@ -27,8 +27,8 @@ def screen(
 ) -> list[Relative | None]:
     """For each candidate a relative, or None if it is new.
 
-    Relatives are sought in `earlier` (sequences by id), in the `reference` FASTA file, and among the candidates that
-    were admitted before it: so give the best first.
+    Relatives are sought in `earlier` (sequences by id), in the `reference` FASTA file, and among the candidates before
+    it, new or not: so give the best first.
     """
     if not candidates:
         return []
@@ -46,17 +46,16 @@ def screen(
         return query, next(found, None)
 
     searches = in_order(among_known, dict.fromkeys(each.sequence for each in candidates), threads)
-    admitted = Chains("admitted in the same week")
+    before = Chains("of the same week")
     rejected: dict[str, Relative] = {}
     verdicts: list[Relative | None] = []
     for candidate in candidates:
         sequence = candidate.sequence
         if sequence not in rejected:
-            query, relative = (Query(sequence, rule), None) if sequence in admitted.ids else next(searches)
-            if relative := relative or next(query.relatives(admitted), None):
+            query, relative = (Query(sequence, rule), None) if sequence in before.ids else next(searches)
+            if relative := relative or next(query.relatives(before), None):
                 rejected[sequence] = relative
-            else:
-                admitted.add(candidate.id, sequence)
+            before.add(candidate.id, sequence)
         verdicts.append(rejected.get(sequence))
         progress("Checking novelty", len(verdicts), len(candidates))
     _warn_of_own_entries(candidates, verdicts, reference)
