@@ -3,9 +3,11 @@
 Usage: python benchmarks/reading.py [FILES]   (default 20,000; a tenth as many are run too, to show the scaling)
 
 The files are the demo's PSIPRED outputs, each copy with a sequence of its own. They are read from the page cache.
+The two sides take turns, and each time is the least of three.
 """
 
 import resource
+import shutil
 import sys
 import tempfile
 import time
@@ -45,7 +47,7 @@ def timed(job: Callable[[], int], count: int) -> float:
 
 def ours(folder: Path, count: int) -> tuple[float, float, float]:
     """Seconds to read, seconds to read and store, and the process's peak memory in MB."""
-    with Study(folder / "study.db") as study:
+    with tempfile.TemporaryDirectory() as name, Study(shutil.copy(folder / "study.db", name)) as study:
         storing = timed(lambda: count - len(study.add_predictions([folder / "psipred"]).problems), count)
         reading = timed(lambda: sum(1 for _ in read_path(folder / "psipred", role="predicted")), count)
     return reading, storing, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -65,8 +67,11 @@ def main(most: int) -> None:
         pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
         with tempfile.TemporaryDirectory() as name, pool:
             pool.submit(make_files, Path(name), count).result()
-            reading, storing, peak = pool.submit(ours, Path(name), count).result()
-            theirs = pool.submit(with_pandas, Path(name), count).result()
+            runs = [
+                (*pool.submit(ours, Path(name), count).result(), pool.submit(with_pandas, Path(name), count).result())
+                for _ in range(3)
+            ]
+        reading, storing, peak, theirs = map(min, zip(*runs, strict=True))
         times = (f"{seconds / count * 1e6:.0f}" for seconds in (reading, storing, theirs))
         print(f"{count:,}", *times, f"{storing / theirs:.2f}", f"{peak:.0f}", sep="\t")
 

@@ -15,6 +15,7 @@ from eva_jury.core.states import Floats
 Row = dict[str, Any]
 
 _NO_VALUE = 0xFFFF
+_STEPS, _LARGEST = np.array(float(RELIABILITY_STEPS)), np.array(float(_NO_VALUE))  # ufuncs take arrays fastest
 _FRACTIONS = np.full(_NO_VALUE + 1, np.nan, np.float32)
 _FRACTIONS[: RELIABILITY_STEPS + 1] = np.arange(RELIABILITY_STEPS + 1) / RELIABILITY_STEPS
 
@@ -134,8 +135,9 @@ def _unpacked(blob: bytes | None, dtype: str) -> NDArray[Any] | None:
 def _packed_fractions(values: Floats | None) -> bytes | None:
     if values is None:
         return None
-    steps = np.rint(values * np.float64(RELIABILITY_STEPS))
-    return _packed(np.fmin(steps, _NO_VALUE, out=steps), "<u2")  # fmin turns NaN into _NO_VALUE
+    steps = values.astype(np.float64)
+    np.rint(np.multiply(steps, _STEPS, steps), steps)
+    return np.fmin(steps, _LARGEST, steps).astype("<u2").tobytes()  # fmin turns NaN into _NO_VALUE
 
 
 def _fractions(blob: bytes | None, *shape: int) -> Floats | None:

@@ -1,5 +1,8 @@
 """One import: a stream of records and errors into the store, in flat memory."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from tempfile import TemporaryFile
 
@@ -26,13 +29,26 @@ def import_origin(
     earlier, done = len(outcome.problems), 0
     with TemporaryFile() as spool:
         predictions = PredictionImport(store, outcome, spool, overwrite, version, cutoff)
-        for batch in batched(origin.records, BATCH // 4):
+        for batch in batched(origin.records, BATCH):
             outcome.problems += [each for each in batch if isinstance(each, EvaJuryError)]
             if targets := [each for each in batch if isinstance(each, Target)]:
                 add_targets(store, targets, outcome, overwrite=overwrite)
-            predictions.add([each for each in batch if isinstance(each, Prediction)])
+            with _no_collections():
+                predictions.add([each for each in batch if isinstance(each, Prediction)])
             progress("Reading", done := done + len(batch), None)
         predictions.finish()
     progress("Reading", done, done)
     if origin.path is not None:
         store.set_problems(origin.path, [str(problem) for problem in outcome.problems[earlier:]])
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """A batch's rows all die with it, but live long enough to set off scans of the whole heap."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

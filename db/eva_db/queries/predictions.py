@@ -106,8 +106,12 @@ class PredictionQueries(Queries):
             | provenance_row(placed[0])
             for pair, placed, target in offers
         ]
-        self._insert(predictions, rows)
         if rows:
+            # Binding a NULL costs as much as binding a value, and most methods leave most columns empty.
+            for name in [name for name in rows[0] if all(row[name] is None for row in rows)]:
+                for row in rows:
+                    del row[name]
+            self._insert(predictions, rows)
             self._forget_mended({row["method_id"] for row in rows})
 
     def remove_predictions(self, pairs: Collection[Pair]) -> None:
