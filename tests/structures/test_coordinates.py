@@ -162,16 +162,16 @@ def test_residues_that_seqres_lacks_or_misnames_are_taken_from_the_coordinates()
     [[a for a in peptide() if (a.number, a.name) != (16, "O")], changed(peptide(), 16, xyz=(0, 0, 0))],
     ids=["no oxygen", "placeholder"],
 )
-def test_a_pi_bulge_takes_priority_over_its_helix_as_in_dssp_4():
-    helix, bulge = [(-63, -42)] * 9, [(-80, -40), (-100, -45), (-100, -65), (-57, -47)]
-    (target,) = read(pdb(peptide("A" * 22, helix + bulge + helix)))
-    assert decode(target.observed) == "CHHHHHHIIIIIIHHHHHHHHC"  # as mkdssp 4.2.2 gives
-
-
 def test_a_residue_without_a_whole_backbone_is_masked_not_coil(atoms):
     [target] = read(seqres(SEQUENCE) + pdb(atoms))
     assert decode(target.observed)[-2:] == "C?"
     assert np.isnan([target.cn[-1], target.rwco[-1]]).all()
+
+
+def test_a_pi_bulge_takes_priority_over_its_helix_as_in_dssp_4():
+    helix, bulge = [(-63, -42)] * 9, [(-80, -40), (-100, -45), (-100, -65), (-57, -47)]
+    (target,) = read(pdb(peptide("A" * 22, helix + bulge + helix)))
+    assert decode(target.observed) == "CHHHHHHIIIIIIHHHHHHHHC"  # as mkdssp 4.2.2 gives
 
 
 def test_contacts_are_within_a_chain_and_missing_beta_carbons_are_rebuilt():

@@ -33,7 +33,8 @@ def split_columns(
         raise fault(document, first_line - 1, "the columns need different names")
     if delimiter is None and (regular := _split_at_once(body, first_line, names)):
         return regular
-    lines, rows = [], []
+    lines: list[int] = []
+    rows: list[list[str]] = []
     for number, line in enumerate(body.split("\n"), first_line):
         cells = line.split() if delimiter is None else _cells(document, number, line, delimiter)
         comment = line.lstrip().startswith("#") and (delimiter is None or not any(cells[1:]))
