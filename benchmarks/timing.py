@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-EVA_JURY = [sys.executable, "-m", "eva_jury.cli.main"]
+EVA_JURY = [sys.executable, "-m", "eva_jury"]
 VOTING = ["--jury", "winner", "--jury", "simple", "--jury", "weighted"]
 
 

@@ -19,7 +19,7 @@ RECIPES = {
     "crn-linear": PRESETS["linear"],
     "crn-paper": replace(PRESETS["paper"], ridge=3.0, cn_ridge=3.0),  # smaller weights need fewer sweeps
     "crn-single": replace(PRESETS["single"], epochs=8, dropout=0.03),
-    "crn": replace(DEEP, epochs=8),
+    "crn": replace(DEEP, epochs=8, tolerance=3e-4),
 }
 _SHALLOW_COPIES = 3
 

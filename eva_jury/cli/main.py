@@ -1,7 +1,6 @@
 """The commands, and the one place where errors become a line and an exit status."""
 
 import logging
-import sys
 from collections.abc import Callable
 from typing import Annotated
 
@@ -73,7 +72,3 @@ def main(arguments: list[str] | None = None) -> int:
     finally:
         log.removeHandler(messages)
     return 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

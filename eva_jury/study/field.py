@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from eva_db.database import Database
 from eva_db.store import BATCH, StoredMethod
 from eva_jury.core.errors import InputError, StoreError
+from eva_jury.core.memory import no_collections
 from eva_jury.core.panel import Panel, observed_track, offsets_of, predicted_track
 from eva_jury.core.records import Target
 from eva_jury.core.states import reduction_table
@@ -127,6 +128,7 @@ class Field:
                 raise StoreError("targets were removed from the study while it was being read; try again")
             yield keyed
 
+    @no_collections()
     def _batch(self, keyed: Mapping[int, Target]) -> Batch:
         targets = [*keyed.values()]
         offsets = offsets_of([len(target.sequence) for target in targets])

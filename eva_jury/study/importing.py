@@ -1,13 +1,11 @@
 """One import: a stream of records and errors into the store, in flat memory."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
 from tempfile import TemporaryFile
 
 from eva_db.store import BATCH, Store
 from eva_jury.core.errors import EvaJuryError
+from eva_jury.core.memory import no_collections
 from eva_jury.core.progress import Progress
 from eva_jury.core.records import Prediction, Target
 from eva_jury.study.adding_predictions import PredictionImport
@@ -33,22 +31,10 @@ def import_origin(
             outcome.problems += [each for each in batch if isinstance(each, EvaJuryError)]
             if targets := [each for each in batch if isinstance(each, Target)]:
                 add_targets(store, targets, outcome, overwrite=overwrite)
-            with _no_collections():
+            with no_collections():
                 predictions.add([each for each in batch if isinstance(each, Prediction)])
             progress("Reading", done := done + len(batch), None)
         predictions.finish()
     progress("Reading", done, done)
     if origin.path is not None:
         store.set_problems(origin.path, [str(problem) for problem in outcome.problems[earlier:]])
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """A batch's rows all die with it, but live long enough to set off scans of the whole heap."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

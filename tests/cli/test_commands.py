@@ -136,7 +136,7 @@ def test_help_imports_no_heavy_library():
 
 
 def test_a_closed_pipe_ends_quietly():
-    command = [sys.executable, "-m", "eva_jury.cli.main", "convert", DEMO / "psipred", "--to", "json"]
+    command = [sys.executable, "-m", "eva_jury", "convert", DEMO / "psipred", "--to", "json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""

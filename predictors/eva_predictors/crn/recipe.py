@@ -37,7 +37,7 @@ class Recipe:
     beta: float = 0.5
     smallest_block: int = 2
     largest_block: int = 20
-    tolerance: float = 4e-4
+    tolerance: float = 1.5e-4
     window: int = 9  # half-width, over the features
     rwco_window: int = 26
     context: int = 9  # half-width, over the outputs of the stage before
