@@ -75,6 +75,8 @@ class Database:
             yield
         except (DBAPIError, sqlite3.Error) as error:
             problem = self._backend.without_secrets(" ".join(str(getattr(error, "orig", error)).split()))
+            if "readonly database" in problem:
+                problem += " (even a reader needs to write in the study's folder); work on a copy"
             raise StoreError(f"{self.name}: {problem}") from None  # the driver's own error was not made safe
 
     def _revision(self, connection: Connection) -> str | None:

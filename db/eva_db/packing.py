@@ -137,7 +137,8 @@ def _packed_fractions(values: Floats | None) -> bytes | None:
         return None
     steps = values.astype(np.float64)
     np.rint(np.multiply(steps, _STEPS, steps), steps)
-    return np.fmin(steps, _LARGEST, steps).astype("<u2").tobytes()  # fmin turns NaN into _NO_VALUE
+    np.fmin(steps, _LARGEST, steps)  # fmin turns NaN into _NO_VALUE
+    return bytes(steps.astype("<u2").tobytes())
 
 
 def _fractions(blob: bytes | None, *shape: int) -> Floats | None:

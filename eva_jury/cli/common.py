@@ -1,5 +1,6 @@
 """What commands do before and after they call the study."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from eva_jury.cli.messages import progress_bars, say
 from eva_jury.cli.options import SearchProgram
+from eva_jury.core.errors import InputError
 
 if TYPE_CHECKING:
     from eva_jury.study.outcome import Outcome
@@ -15,8 +17,12 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_study(location: str, observed: str | None = None) -> Iterator["Study"]:
+def open_study(
+    location: str | None, observed: str | None = None, *, create: bool = False, advice: str = "add targets first"
+) -> Iterator["Study"]:
     """The study at `location` or, where `observed` is given, a temporary one of those files."""
+    if location and not (observed or create) and is_absent(location):
+        raise InputError(f"there is no study {location}; name one with --db, or {advice}")
     from eva_jury.study.files import temporary_study
     from eva_jury.study.study import Study
 
@@ -25,6 +31,11 @@ def open_study(location: str, observed: str | None = None) -> Iterator["Study"]:
         temporary_study(observed, progress=progress) if observed else Study(location, progress=progress) as study,
     ):
         yield study
+
+
+def is_absent(location: str) -> bool:
+    """A mistyped name must not pass for an empty study. What may be a URL, with a password, is left to the store."""
+    return not re.search("//|:/|=", location) and not Path(location).exists()
 
 
 def predictor_settings(

@@ -1,21 +1,20 @@
 """How a newcomer stands against the field, and which jury is best."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from eva_jury.cli import options as o
 from eva_jury.cli.common import open_study, predictor_settings
-from eva_jury.cli.messages import printable, say
+from eva_jury.cli.messages import printable, say, while_read
 from eva_jury.cli.report import FigureFormats, Figures, publish
 from eva_jury.cli.tables import print_table
-from eva_jury.core.errors import InputError
 
 if TYPE_CHECKING:
     from eva_jury.study.comparing import Comparison
 
 WORSE = 3  # the exit status of --fail-if-worse-than
+_WITH_NO_STUDY = "give solved structures with --observed PATH"
 
 Observed = Annotated[
     str | None, Option(metavar="PATH", help="Solved structures, or a table with the field, to use instead of a study.")
@@ -57,8 +56,7 @@ def compare(
 
     Example: eva-jury compare mine=results/ --report mine.html --fail-if-worse-than psipred
     """
-    _check_there_is_a_field(db, observed)
-    with open_study(db, observed) as study:
+    with open_study(db, observed, advice=_WITH_NO_STUDY) as study:
         comparison = study.compare(
             method,
             against or (),
@@ -71,10 +69,9 @@ def compare(
             config=config,
         )
         beaten_by = [name for name in fail_if_worse_than or () if comparison.is_worse_than(name)]
-        try:
+        with while_read():
             _print(comparison, format)
-        finally:  # also when the reader of a pipe has left, as `head` does
-            publish(comparison, report, figures, figure_format, force)
+        publish(comparison, report, figures, figure_format, force)
     if beaten_by:
         say(f"{comparison.method} is worse than {', '.join(beaten_by)}.")
         raise Exit(WORSE)
@@ -92,20 +89,13 @@ def which_jury(
     seed: o.Seed = 0,
 ) -> None:
     """Accuracy against jury size, with members chosen by cross-validation."""
-    _check_there_is_a_field(db, observed)
-    with open_study(db, observed) as study:
+    with open_study(db, observed, advice=_WITH_NO_STUDY) as study:
         evaluation = study.scores(
             method or (), juries="none", reduction=reduction.value, ignore_cutoffs=ignore_cutoffs, seed=seed
         )
         found = evaluation.jury_sizes(rule)
     print_table((found.contributions if contributions else found.sizes).assign(reduction=evaluation.reduction), format)
     say(found.verdict)
-
-
-def _check_there_is_a_field(db: str, observed: str | None) -> None:
-    """Opening a study that does not exist would leave an empty one behind."""
-    if not observed and "://" not in db and not Path(db).exists():
-        raise InputError(f"there is no study {db}; name one with --db, or give solved structures with --observed PATH")
 
 
 def _print(comparison: "Comparison", format: o.TableFormat) -> None:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo, style
 
+from eva_jury.cli import completion
 from eva_jury.cli import options as o
 from eva_jury.cli.common import predictor_settings
 from eva_jury.cli.convert import TO_HELP, Out, emit
-from eva_jury.cli.messages import printable, progress_bars, say
+from eva_jury.cli.messages import printable, progress_bars, say, while_read
 from eva_jury.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +30,10 @@ def consensus(
         str,
         Option("--db", envvar="EVA_JURY_DB", metavar="FILE|URL", help="The study that holds a jury named by --jury."),
     ] = o.DEFAULT_DB,
-    to: Annotated[str | None, Option("--to", metavar="FORMAT", help=f"Instead of tracks: {TO_HELP}")] = None,
+    to: Annotated[
+        str | None,
+        Option("--to", metavar="FORMAT", autocompletion=completion.writers, help=f"Instead of tracks: {TO_HELP}"),
+    ] = None,
     out: Out = None,
     report: o.Report = None,
     sequences: Annotated[
@@ -66,15 +70,14 @@ def consensus(
             config=config,
             progress=progress,
         )
-    try:
+    with while_read():
         if to or out:
             _write(result, to, out, force)
         else:
             _print_tracks(result)
-    finally:  # also when the reader of a pipe has left, as `head` does
-        if report:
-            result.report(report, force=force)
-            say(f"Wrote {report}")
+    if report:
+        result.report(report, force=force)
+        say(f"Wrote {report}")
 
 
 def _write(result: "Consensus", format: str | None, out: str | None, force: bool) -> None:

@@ -8,15 +8,23 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from eva_jury.cli import completion
 from eva_jury.cli import options as o
-from eva_jury.core.errors import EvaJuryError
+from eva_jury.core.errors import EvaJuryError, InputError
 
 if TYPE_CHECKING:
     from eva_jury.core.records import Record
 
 TO_HELP = "tsv, json, fasta, casp, ss2, horiz or jalview."
 To = Annotated[
-    str | None, Option("--to", metavar="FORMAT", show_default="by the suffix of --out, else tsv", help=TO_HELP)
+    str | None,
+    Option(
+        "--to",
+        metavar="FORMAT",
+        autocompletion=completion.writers,
+        show_default="by the suffix of --out, else tsv",
+        help=TO_HELP,
+    ),
 ]
 Out = Annotated[
     str | None,
@@ -69,4 +77,6 @@ def _format_of(out: str | None) -> str:
     from eva_predictors.writing import WRITERS
 
     formats = {each.suffix: name for name, each in WRITERS.items()} | {".fa": "fasta"}
-    return formats.get(Path(out or "").suffix.lower(), "tsv")
+    if (suffix := Path(out or "").suffix.lower()) in (".csv", ".xlsx", ".html", ".gz", ".zip"):
+        raise InputError(f"{suffix} is not a format that is written here; name a .tsv file, or use --to")
+    return formats.get(suffix, "tsv")

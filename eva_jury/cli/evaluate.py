@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from eva_jury.cli import options as o
 from eva_jury.cli.common import open_study, predictor_settings
-from eva_jury.cli.messages import progress_bars
+from eva_jury.cli.messages import progress_bars, while_read
 from eva_jury.cli.report import FigureFormats, Figures, publish, publish_jury
 from eva_jury.cli.tables import print_evaluation
 
@@ -22,7 +22,8 @@ def demo(
 
     with progress_bars() as progress:
         evaluation = evaluate_demo(progress)
-        print_evaluation(evaluation, format)
+        with while_read():
+            print_evaluation(evaluation, format)
         publish(evaluation, out / "report.html", None, None, force)
 
 
@@ -78,7 +79,8 @@ def evaluate(
             ignore_cutoffs=ignore_cutoffs,
             seed=seed,
         )
-        print_evaluation(evaluation, format, per_protein=per_protein)
+        with while_read():
+            print_evaluation(evaluation, format, per_protein=per_protein)
         publish_jury(evaluation, save_jury, force)
         publish(evaluation, report, figures, figure_format, force)
 
@@ -118,6 +120,7 @@ def scores(
             ignore_cutoffs=ignore_cutoffs,
             seed=seed,
         )
-        print_evaluation(evaluation, format, per_protein=per_protein)
+        with while_read():
+            print_evaluation(evaluation, format, per_protein=per_protein)
         publish_jury(evaluation, save_jury, force)
         publish(evaluation, report, figures, figure_format, force)

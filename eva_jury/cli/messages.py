@@ -1,6 +1,7 @@
 """All that goes to standard error: notices, problems and progress bars."""
 
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -24,15 +25,32 @@ def say(message: object) -> None:
     print(printable(str(message)), file=sys.stderr)
 
 
-class Messages(logging.Handler):
-    """Prints the library's log, and notes whether any input was left out."""
+@contextmanager
+def while_read() -> Iterator[None]:
+    """Print until the reader of a pipe leaves, as `head` does. The command then goes on, to its files and status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
-    had_problems = False
+
+class Messages(logging.Handler):
+    """Prints the library's log, each notice once, and notes whether any input was left out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.had_problems = False
+        self._noticed: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        problem = record.levelno >= logging.ERROR
-        self.had_problems |= problem
-        say(f"{'error: ' if problem else ''}{record.getMessage()}")
+        message = record.getMessage()
+        if record.levelno >= logging.ERROR:
+            self.had_problems = True
+            say(f"error: {message}")
+        elif message not in self._noticed:
+            self._noticed.add(message)
+            say(message)
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from eva_jury.cli import completion
+
 
 class TableFormat(StrEnum):
     table = "table"
@@ -29,7 +31,9 @@ DEFAULT_DB = "eva-jury.db"
 _DAY = ["%Y-%m-%d"]
 _READING, _SCORING, _PREDICTING = "Reading", "Scoring", "Predictors"
 
-Db = Annotated[str, Option("--db", envvar="EVA_JURY_DB", metavar="FILE|URL", help="The study; made on first use.")]
+Db = Annotated[
+    str, Option("--db", envvar="EVA_JURY_DB", metavar="FILE|URL", help="The study, which `add` or `update` makes.")
+]
 Format = Annotated[TableFormat, Option("--format", case_sensitive=False, help="How tables are printed.")]
 Force = Annotated[bool, Option("--force", help="Overwrite a file that eva-jury did not write.")]
 Replace = Annotated[bool, Option("--replace", help="Overwrite what the study holds where the two differ.")]
@@ -45,11 +49,23 @@ MethodSources = Annotated[
 ]
 From = Annotated[
     str | None,
-    Option("--from", metavar="FORMAT", rich_help_panel=_READING, help="The files' format, if content cannot tell."),
+    Option(
+        "--from",
+        metavar="FORMAT",
+        autocompletion=completion.readers,
+        rich_help_panel=_READING,
+        help="The files' format, if content cannot tell.",
+    ),
 ]
 ObservedFrom = Annotated[
     str | None,
-    Option("--observed-from", metavar="FORMAT", rich_help_panel=_READING, help="The format of the observed files."),
+    Option(
+        "--observed-from",
+        metavar="FORMAT",
+        autocompletion=completion.readers,
+        rich_help_panel=_READING,
+        help="The format of the observed files.",
+    ),
 ]
 TrustModels = Annotated[
     bool, Option("--trust-models", rich_help_panel=_READING, help="Accept predicted 3D models as observed structure.")
@@ -64,12 +80,19 @@ Juries = Annotated[
     Option(
         "--jury",
         metavar="RULE",
+        autocompletion=completion.rules,
         rich_help_panel=_SCORING,
         help="winner, simple, weighted or learned; RULE:best3; RULE:A,B,C; a saved jury; or none. Repeatable.",
     ),
 ]
 OneJury = Annotated[
-    str, Option("--jury", metavar="RULE", help="A rule, such as winner or weighted; a stored jury; or a jury file.")
+    str,
+    Option(
+        "--jury",
+        metavar="RULE",
+        autocompletion=completion.rules,
+        help="A rule, such as winner or weighted; a stored jury; or a jury file.",
+    ),
 ]
 Witnesses = Annotated[
     list[str] | None,

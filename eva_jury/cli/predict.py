@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from eva_jury.cli import completion
 from eva_jury.cli import options as o
 from eva_jury.cli.common import predictor_settings
 from eva_jury.cli.convert import Out, To, emit
@@ -19,6 +20,7 @@ ModelName = Annotated[
     Option(
         "--model",
         metavar="NAME|FILE",
+        autocompletion=completion.predictors,
         help="crn, crn-single, crn-esm, crn-esm-small, crn-paper, crn-linear, another predictor, or a model file.",
     ),
 ]

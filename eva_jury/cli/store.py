@@ -5,15 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from eva_jury.cli import completion
 from eva_jury.cli import options as o
-from eva_jury.cli.common import announce, open_study, predictor_settings
+from eva_jury.cli.common import announce, is_absent, open_study, predictor_settings
 from eva_jury.cli.messages import say
 from eva_jury.cli.tables import print_table
 
 add = Typer(help="Add targets, profiles, predictions, a jury or an export to the study.", no_args_is_help=True)
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or archives; - is standard input.")]
-Kind = Annotated[str, Argument(metavar="WHAT", help="methods, targets, juries, problems or rejections.")]
+Kind = Annotated[
+    str,
+    Argument(
+        metavar="WHAT", autocompletion=completion.listings, help="methods, targets, juries, problems or rejections."
+    ),
+]
 
 
 @add.command()
@@ -25,7 +31,7 @@ def targets(
     trust_models: o.TrustModels = False,
 ) -> None:
     """Add structures, DSSP files, tables of observed states, or unsolved sequences."""
-    with open_study(db) as study:
+    with open_study(db, create=True) as study:
         announce("Records", study.add_targets(paths, format=from_, trust_models=trust_models, replace=replace))
 
 
@@ -82,7 +88,7 @@ def study(
     folder: Annotated[Path, Argument(metavar="DIR")], db: o.Db = o.DEFAULT_DB, replace: o.Replace = False
 ) -> None:
     """Add all that `eva-jury export` wrote."""
-    with open_study(db) as opened:
+    with open_study(db, create=True) as opened:
         announce("Records", opened.add_study(folder, replace=replace))
 
 
@@ -100,7 +106,11 @@ def export(
 def run(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[NAME]...", help="Predictors or model files. Default: all of --config, else crn."),
+        Argument(
+            metavar="[NAME]...",
+            autocompletion=completion.predictors,
+            help="Predictors or model files. Default: all of --config, else crn.",
+        ),
     ] = None,
     db: o.Db = o.DEFAULT_DB,
     config: o.Config = None,
@@ -118,8 +128,11 @@ def run(
 
 def list_(what: Kind = "methods", db: o.Db = o.DEFAULT_DB, format: o.Format = o.TableFormat.table) -> None:
     """List what the study holds."""
-    with open_study(db) as study:
+    absent = is_absent(db)
+    with open_study(None if absent else db) as study:
         print_table(study.list(what), format)
+    if absent:
+        say(f"There is no study {db} yet.")
 
 
 def remove(

@@ -48,7 +48,7 @@ def update(
 
     Safe to run at any time. Exit status 3 warns of a method that has dropped, or has stopped answering.
     """
-    with open_study(db) as study:
+    with open_study(db, create=True) as study:
         done = study.update(
             config,
             source=source,

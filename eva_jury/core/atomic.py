@@ -26,8 +26,13 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         with partial.open("xb") as stream:
             yield stream
         partial.replace(path)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        if partial.exists():
+            partial.unlink()
 
 
 def write_output(path: Path, content: Iterable[bytes], *, force: bool = False, signature: bytes | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -16,7 +17,10 @@ def kernel(function: Function) -> Function:
 
     numba caches beside the source or, where that is read-only, in the user's cache folder.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # both are read-only
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 @cache

@@ -105,7 +105,9 @@ class PredictionImport:
             if not any(free) and not any(same[pair] for pair in pairs):
                 twice = pairs[0][0] in self._served[pairs[0][1]]
                 advice = (
-                    "is this another method, or another version?" if twice else f"{REPLACE_HINT}, --version keeps both"
+                    "is this another method, or another version?"
+                    if twice
+                    else f"{REPLACE_HINT}, another version keeps both"
                 )
                 advice = "it was made blind, and is never replaced" if pairs[0] in blind else advice
                 problem = f"{matches[0].target.id} already has a different prediction by this method; {advice}"

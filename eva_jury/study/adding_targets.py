@@ -14,7 +14,7 @@ from eva_jury.study import matching
 from eva_jury.study.outcome import Outcome
 from eva_jury.study.sources import batched
 
-REPLACE_HINT = "--replace overwrites it"
+REPLACE_HINT = "`add --replace` overwrites it"
 _FACTS = ("observed", "cn", "rwco", "profile", "released")
 
 

@@ -1,5 +1,6 @@
 """One method, the newcomer, against a field and against a jury that never contains it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from eva_jury.study.field import Field
 from eva_jury.study.lineup import BEST_PER_PROTEIN, rule_in, saved_jury
 from eva_jury.study.sources import PathName, listed
 
+_MOST_UNANSWERED = 0.1
 WORST_SHOWN = 10
 
 
@@ -101,13 +103,18 @@ class Comparison:
     def is_worse_than(self, name: str) -> bool:
         """Whether its Q3 is significantly below that of a method, a jury, `jury` or `best`.
 
-        On too few proteins for any difference to be significant, a lower Q3 is enough.
+        On too few proteins for any difference to be significant, a lower Q3 is enough. So is a tenth of the other's
+        proteins left unanswered, or a predictor could pass by failing.
         """
         row = name if name in self._board.index else {"jury": self.jury, "best": self.best}.get(name)
         row = row or next((label for label in self._others if label.rpartition("@")[0] == name), None)
         if row is None or row == self.method:
             choices = ", ".join([*self.differences["other"].unique(), *(["jury"] if self.jury else []), "best"])
             raise InputError(f"cannot compare {self.method} with {name!r}; choose from {choices}")
+        ours, theirs = (self.evaluation.scorecard.cards[each].scored for each in (self.method, row))
+        if (lacking := (theirs & ~ours).sum()) > _MOST_UNANSWERED * theirs.sum():
+            logging.getLogger("eva_jury").warning("%s lacks %d of %s's proteins.", self.method, lacking, row)
+            return True
         found = self._difference(self.method, row)
         return bool(
             found["difference"] < 0 and (found["significant"] or self.evaluation.resampled.groups < FEWEST_GROUPS)

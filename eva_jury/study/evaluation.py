@@ -45,6 +45,8 @@ class Evaluation:
         progress: Progress = silent,
     ) -> None:
         check_extra(extra)
+        if not field.size and (field.since or field.until):
+            raise InputError("no solved target has a release date in that period")
         if not field.size:
             raise InputError("there is no solved target to score against")
         if not field.methods:

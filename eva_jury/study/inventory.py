@@ -11,7 +11,7 @@ from eva_jury.study.field import find_methods
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS = {
+COLUMNS = {
     "methods": ["method", "version", "predictions", "cutoff", "blind"],
     "targets": ["id", "length", "resolved", "profile", "released", "source"],
     "juries": ["jury", "rule", "members"],
@@ -24,7 +24,7 @@ def listing(store: Store, what: str) -> "pd.DataFrame":
     import pandas as pd
 
     what = _kind(what)
-    return pd.DataFrame(_rows(store, what), columns=_COLUMNS[what])
+    return pd.DataFrame(_rows(store, what), columns=COLUMNS[what])
 
 
 def _rows(store: Store, what: str) -> Iterator[tuple[Any, ...]]:
@@ -83,6 +83,6 @@ def _remove_methods(store: Store, names: Sequence[str]) -> None:
 
 def _kind(what: str) -> str:
     kind = {"method": "methods", "target": "targets", "jury": "juries"}.get(what, what)
-    if kind not in _COLUMNS:
-        raise InputError(f"a study holds {', '.join(_COLUMNS)}; not {what!r}")
+    if kind not in COLUMNS:
+        raise InputError(f"a study holds {', '.join(COLUMNS)}; not {what!r}")
     return kind

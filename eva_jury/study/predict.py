@@ -17,6 +17,7 @@ from eva_predictors.reading import read_path
 from eva_predictors.registry import load_predictor
 
 _TOGETHER = 500  # chains handed to a predictor at once
+_SHORTEST_GENE = 30  # a shorter peptide might happen to be spelt in the four letters
 # Small letters count only at a length that no mistyped file name has.
 _SEQUENCE = re.compile(r"[A-Z]+|[A-Za-z]{20,}")
 
@@ -76,7 +77,7 @@ def _targets(inputs: Input | Iterable[Input], format: str | None) -> Iterator[Ta
         elif sequence := _bare_sequence(item):
             name = f"sequence{next(numbers)}"
             too_long = InputError(f"{name} has more than {MAX_RESIDUES:,} residues")
-            yield too_long if len(sequence) > MAX_RESIDUES else Target(name, sequence)
+            yield too_long if len(sequence) > MAX_RESIDUES else _protein(Target(name, sequence))
         else:
             records = read_path(os.fspath(item), role="input", format=format)
             yield from (each if isinstance(each, EvaJuryError) else _unsolved(each) for each in records)
@@ -94,7 +95,13 @@ def _unsolved(record: Record) -> Target | EvaJuryError:
     name, profile = (record.id, record.profile) if isinstance(record, Target) else (record.target, None)
     if not (sequence := (record.sequence or "").upper()).strip("X"):
         return InputError(f"{name} has no sequence to predict from")
-    return Target(name, sequence, profile=profile)
+    return _protein(Target(name, sequence, profile=profile))
+
+
+def _protein(target: Target) -> Target | EvaJuryError:
+    if len(target.sequence) >= _SHORTEST_GENE and set(target.sequence) - {"N"} in (set("ACGT"), set("ACGU")):
+        return InputError(f"{target.id} is DNA or RNA; give the protein's sequence")
+    return target
 
 
 def _path(name: PathName | None) -> Path | None:

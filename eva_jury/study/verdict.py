@@ -14,7 +14,9 @@ def verdict(leaderboard: pd.DataFrame, pairwise: pd.DataFrame) -> str:
     juries = by_q3[(by_q3["kind"] == "jury") & ~by_q3["picked_on_scored"]].to_dict("records")
     best = methods[0]
     if not best["n"]:
-        return "No protein counts for every method, so nothing is ranked."
+        words = "No protein counts for every method, so nothing is ranked."
+        one_each = len(methods) > 1 and all(method["n_own"] == 1 for method in methods)
+        return words + " Each path counts as a method: for one method's files, give their folder." * one_each
     proteins = f"On {counted(best['n'], 'protein')}"
     if len(methods) == 1:
         return f"{proteins}, {best['method']} has a Q3 of {best['q3']:.1f}."

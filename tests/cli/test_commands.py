@@ -81,7 +81,7 @@ def test_a_bad_file_gets_one_line_and_the_good_ones_go_in(cli, field):
         (["evaluate", "field.tsv", "name=absent"], "absent: no such file, folder or predictor"),
         (["evaluate", "field.tsv", "--jury", "vote"], "unknown jury 'vote'"),
         (["evaluate", "field.tsv", "--jury", "winner:good,bad"], "no method is named 'bad'"),
-        (["scores"], "no solved target"),
+        (["scores"], "there is no study"),
         (["add", "predictions", "field.tsv"], "add targets first"),
         (["list", "things"], "a study holds"),
         (["list", "--db", "field.tsv"], "not a database"),

@@ -134,6 +134,14 @@ def test_a_method_is_not_ranked_on_targets_up_to_its_cutoff(drop):
     assert (drop.scores().n["good"], drop.scores(ignore_cutoffs=True).n["good"]) == (6, 18)
 
 
+def test_a_misspelt_cutoff_holds_back_the_site(drop):
+    drop.configure(f"[cutoffs]\ngod = {wednesday(1)}\ncoming = {wednesday(1)}")
+    drop.week(0)
+    (drop.root / "inbox/coming@1").mkdir()
+    [problem] = drop.update(site=True).problems
+    assert ("[cutoffs] names god" in str(problem), drop.site.exists()) == (True, False)
+
+
 def test_modified_and_obsolete_entries(drop):
     targets, predictions = drop.week(0)
     drop.update()

@@ -112,7 +112,7 @@ class PredictionQueries(Queries):
                 for row in rows:
                     del row[name]
             self._insert(predictions, rows)
-            self._forget_mended({row["method_id"] for row in rows})
+            self._forget_mended({method for (_, method), *_ in offers})
 
     def remove_predictions(self, pairs: Collection[Pair]) -> None:
         self._delete(predictions, pairs)

@@ -46,9 +46,9 @@ def update(
         for predictor in predictors:
             with _going_on(run):
                 predict(run, predictor)
-        record_methods(run, predictors)
-        if configuration.site:
-            with _going_on(run):
+        with _going_on(run):
+            record_methods(run, predictors)
+            if configuration.site:
                 publish(run, configuration.site, [each.methods[0].name for each in predictors])
         return run.update
 

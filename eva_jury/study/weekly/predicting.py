@@ -73,14 +73,24 @@ def predict(run: Run, predictor: Predictor) -> None:
 
 def record_methods(run: Run, predictors: Sequence[Predictor]) -> None:
     """Cut-off dates as they are now configured, and which methods are run rather than handed in."""
-    cutoffs = {each.methods[0].names[1]: each.methods[0].cutoff for each in predictors} | {**run.configuration.cutoffs}
+    own = [each.methods[0] for each in predictors]
+    cutoffs = {method.names[1]: method.cutoff for method in own} | {**run.configuration.cutoffs}
     with run.database.writing() as store:
         for each in store.methods():
             name, versioned = each.method.names
             if (cutoff := cutoffs.get(versioned) or cutoffs.get(name)) and cutoff != each.method.cutoff:
                 store.set_cutoff(each.key, cutoff)
-        names = {each.methods[0].name for each in predictors}
+        names = {method.name for method in own}
         store.set_fact("predictors", sorted(names.union(store.fact("predictors") or ())))
+        known = {name for method in [*(each.method for each in store.methods()), *own] for name in method.names}
+    if inbox := run.configuration.inbox:
+        known |= {name for folder in inbox.glob("*") for name in (folder.name, folder.name.partition("@")[0])}
+    if unknown := sorted(
+        run.configuration.cutoffs.keys() - known
+    ):  # a misspelt one would be ranked on its training set
+        raise InputError(
+            f"[cutoffs] names {unknown[0]}, which is no method or inbox folder; the site was left as it is"
+        )
 
 
 def _profiles(settings: Settings, targets: Sequence[Target]) -> list[Floats | None]:

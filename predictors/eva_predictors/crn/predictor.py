@@ -33,14 +33,17 @@ class CrnPredictor:
 
     def predict(self, targets: Sequence[Target]) -> Iterator[Prediction | PredictionError]:
         model, settings = self.model, self.settings
-        if not model.recipe.eight_states and settings.reduction != model.recipe.reduction:
-            message = "%s was trained on %s states, and gives those."
-            logging.getLogger("eva_jury").info(message, model.name, model.recipe.reduction)
         if settings.database and model is not self.single:
             from eva_predictors.profiles import with_profiles
 
             targets = list(with_profiles(targets, settings))
         models = [self.single if target.profile is None else model for target in targets]
+        log = logging.getLogger("eva_jury")
+        if model in models and not model.recipe.eight_states and settings.reduction != model.recipe.reduction:
+            log.info("%s was trained on %s states, and gives those.", model.name, model.recipe.reduction)
+        if model is not self.single and self.single in models:
+            message = "%s needs a profile, from a PSSM, an alignment or a database; %s answers for chains with none."
+            log.info(message, model.name, self.single.name)
         seen = {
             each: iter(related(each.sketch, [t.sequence for t, m in zip(targets, models, strict=True) if m is each]))
             for each in set(models)

@@ -97,7 +97,7 @@ def fractions(values: Floats, top: int = 1) -> Floats:
 def digits(letters: Sequence[str]) -> Floats:
     """Reliability from a digit for each residue."""
     if isinstance(letters, str) and letters.isascii() and letters.isdigit():  # ten times as quick
-        return (np.frombuffer(letters.encode(), np.uint8) - ord("0")) / np.float32(9)
+        return (np.frombuffer(letters.encode(), np.uint8) - ord("0")).astype(np.float32) / np.float32(9)
     return fractions(numbers(letters), 9)
 
 

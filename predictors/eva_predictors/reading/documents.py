@@ -67,7 +67,8 @@ class FileReader:
             return Stray(file, items[0])
         if needs_states and all(isinstance(item, Target) and item.observed is None for item in items):
             companion = len(items) > 1 or self.role == "any"  # a lone sequence may be a prediction that was cut short
-            return _stray(file, "holds sequences, but no states", harmless=companion and file.suffix not in STATES)
+            problem = "holds sequences, but no states such as H, E and C"
+            return _stray(file, problem, harmless=companion and file.suffix not in STATES)
         return self._for_role(Reading(file, format, items), document.method, chosen)
 
     def _recognise(self, head: str, file: File) -> str | None:
