@@ -1,6 +1,6 @@
 """Reading and storing .ss2 files, against pandas.read_csv merely reading them. Times are CPU times.
 
-Usage: python benchmarks/reading.py [FILES]   (default 20,000; a tenth as many are run too, to show the scaling)
+Usage: python -m benchmarks.reading [FILES]   (default 20,000; a tenth as many are run too, to show the scaling)
 
 The files are the demo's PSIPRED outputs, each copy with a sequence of its own. They are read from the page cache.
 The two sides take turns, and each time is the least of three.
@@ -60,8 +60,17 @@ def with_pandas(folder: Path, count: int) -> float:
     return timed(lambda: sum(len(pd.read_csv(path, sep=r"\s+", skiprows=2, header=None)) > 0 for path in paths), count)
 
 
+def bytes_stored(folder: Path) -> float:
+    """For each predicted residue, with its probabilities."""
+    before = (path := folder / "study.db").stat().st_size
+    with Study(path) as study:
+        study.add_predictions([folder / "psipred"])
+        residues = study.list("targets")["length"].sum()
+    return (path.stat().st_size - before) / residues
+
+
 def main(most: int) -> None:
-    print("files\tread µs\tread and store µs\tpandas µs\tshare of pandas\tpeak MB")
+    print("files\tread µs\tread and store µs\tpandas µs\tshare of pandas\tpeak MB\tbytes a residue")
     for count in (most // 10, most):
         # Each step gets a fresh process, so that the peak of memory is its own.
         pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
@@ -71,9 +80,10 @@ def main(most: int) -> None:
                 (*pool.submit(ours, Path(name), count).result(), pool.submit(with_pandas, Path(name), count).result())
                 for _ in range(3)
             ]
+            size = pool.submit(bytes_stored, Path(name)).result()
         reading, storing, peak, theirs = map(min, zip(*runs, strict=True))
         times = (f"{seconds / count * 1e6:.0f}" for seconds in (reading, storing, theirs))
-        print(f"{count:,}", *times, f"{storing / theirs:.2f}", f"{peak:.0f}", sep="\t")
+        print(f"{count:,}", *times, f"{storing / theirs:.2f}", f"{peak:.0f}", f"{size:.1f}", sep="\t")
 
 
 if __name__ == "__main__":
