@@ -23,7 +23,7 @@ from eva_jury.scores.reliability import calibration, rated_counts
 from eva_jury.scores.significance import RESAMPLES
 from eva_jury.scores.tally import tally
 from eva_jury.study.accuracy import accuracy
-from eva_predictors.crn.examples import Example, Spool
+from eva_predictors.crn.examples import Spool
 from eva_predictors.crn.fitting import fit
 from eva_predictors.crn.model import Model
 from eva_predictors.plm.cache import FeatureCache
@@ -84,23 +84,20 @@ def ablations(model: Model, cache: FeatureCache, data: Path, work: Path) -> Iter
     chains = chains[: PLANS[model.name].chains]
     cache.fill(cut(target.sequence for target in validation + chains), report)
     sets = with_hints(data, source, cache, chains), list(examples(source, cache, validation))
-    bare = replace(source, contacts=None)
-    width = next(examples(bare, cache, validation)).features.shape[1]
-
-    def narrow(example: Example) -> Example:
-        return replace(example, features=example.features[:, :width])
-
-    bare_sets = [Spool(map(narrow, each)) for each in sets]
-    stages = replace(model.recipe, epochs=0)
+    mapped = replace(source, passed=0)
+    bare = replace(mapped, contacts=None)
+    stages = replace(model.recipe, epochs=0, readout_only=0)
     linear = replace(stages, stages=1, networks=0, global_features=False)
-    for label, used, on, recipe in (
-        ("linear read-out", bare, bare_sets, linear),
-        ("CRN stages", bare, bare_sets, stages),
-        ("contact map, linear read-out", source, sets, linear),
-        ("contact map, the stages without their networks", source, sets, replace(stages, networks=0)),
-        ("contact map, CRN stages", source, sets, stages),
-        ("contact map, non-linear read-out", source, sets, replace(model.recipe, stages=0)),
+    for label, used, recipe in (
+        ("linear read-out", bare, linear),
+        ("CRN stages", bare, stages),
+        ("contact map, linear read-out", mapped, linear),
+        ("contact map, the stages without their networks", mapped, replace(stages, networks=0)),
+        ("contact map, CRN stages", mapped, stages),
+        ("contact map, non-linear read-out", source, replace(model.recipe, stages=0)),
     ):
+        width = next(examples(used, cache, validation)).features.shape[1]  # a part's columns follow the others'
+        on = [Spool(replace(example, features=example.features[:, :width]) for example in each) for each in sets]
         yield label, used.attached_to(fit(model.name, *on, recipe))
 
 

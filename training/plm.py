@@ -39,7 +39,7 @@ PLANS = {
     "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 2400),
     "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", 3200),
 }
-RECIPE = replace(LANGUAGE, epochs=4, width=96, layers="cr", dropout=0.3)
+RECIPE = replace(LANGUAGE, epochs=6, width=128, layers="ccr", dropout=0.3, weight_decay=0.3)
 CONTACT_EPOCHS = 2
 _PROJECTION_DOMAINS = 100
 
@@ -75,9 +75,9 @@ def main() -> None:
     esm = load_esm(plan.language_model, options.weights)
     cache = FeatureCache(options.cache, esm, projection(esm, chains, carbons, options.cache))
     cache.fill(cut(target.sequence for target in validation + chains), report)
-    source = fit_source(plan.language_model, cache, chains, carbons, CONTACT_EPOCHS)
+    source = replace(fit_source(plan.language_model, cache, chains, carbons, CONTACT_EPOCHS), passed=esm.width)
     learned, unseen = with_hints(options.data, source, cache, chains), examples(source, cache, validation)
-    model = fit(options.model, learned, unseen, RECIPE, progress=report)
+    model = fit(options.model, learned, unseen, replace(RECIPE, readout_only=esm.width), progress=report)
     with atomic_write(options.out / f"{options.model}.npz") as stream:
         save(source.attached_to(model), stream)
 

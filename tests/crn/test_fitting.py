@@ -150,3 +150,12 @@ def test_relatives_share_a_family_and_a_fold():
     families = Families.of([UBIQUITIN, chain(1).sequence, nedd8, "ACD", chain(2).sequence])
     assert families.numbers.tolist() == [0, 1, 0, 2, 3]
     assert deal(np.bincount(families.numbers), 2)[families.numbers].tolist() == [0, 1, 0, 1, 0]
+
+
+def test_columns_for_the_readout_alone_do_not_reach_the_stages():
+    plain = examples(SMALL_DEEP, range(8))
+    wider = [replace(each, features=np.hstack([each.features, each.features[::-1, :3]])) for each in plain]
+    without = fit("plain", plain, plain, SMALL_DEEP).outputs(plain[0].features)
+    assert fit("wider", wider, wider, replace(SMALL_DEEP, readout_only=3)).outputs(wider[0].features) == pytest.approx(
+        without, abs=1e-4
+    )

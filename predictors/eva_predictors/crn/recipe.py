@@ -17,7 +17,7 @@ _RANGES = {
     "units": (1, 20_000),
     "tolerance": (1e-9, 0.1),
     "seed": (0, 400_000),
-    "epochs": (0, 10_000),
+    **dict.fromkeys(["epochs", "readout_only"], (0, 10_000)),
     "width": (32, 2048),
     "dropout": (0, 0.9),
 }
@@ -47,6 +47,7 @@ class Recipe:
     rwco_ridge: float = 5.0
 
     epochs: int = 0  # of the non-linear read-out; 0 is none
+    readout_only: int = 0  # so many of the features' last columns go past the stages, to the read-out alone
     width: int = 128
     layers: str = "ccrcr"  # c is a convolution and r a bidirectional LSTM
     dropout: float = 0.15

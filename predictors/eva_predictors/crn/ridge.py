@@ -15,7 +15,7 @@ from eva_jury.core.states import Floats
 from eva_predictors.crn.examples import Example, labels
 from eva_predictors.crn.network import Matrix, Network, draw
 from eva_predictors.crn.recipe import Recipe
-from eva_predictors.crn.stage import Stage, beyond, bias_column, design, drive, run_stages
+from eva_predictors.crn.stage import Stage, beyond, bias_column, design, drive, for_stages, run_stages
 from eva_predictors.crn.threads import in_order
 
 _BATCH = 8192  # rows multiplied in float32 before they join the float64 sums
@@ -37,7 +37,8 @@ def fit_stage(
     for index in chosen:
         alike[tuple(fold for fold, indices in enumerate(left_out) if index in indices)].append(index)
     sample = examples[chosen[0]].features
-    networks = _networks(drive(sample, run_stages(before, sample, recipe)).shape[1] - 1, len(before), recipe)
+    previous, sample = run_stages(before, sample, recipe), for_stages(sample, recipe)
+    networks = _networks(drive(sample, previous).shape[1] - 1, len(before), recipe)
     members: Sequence[Network | None] = networks or [None]
     solutions: list[list[Matrix]] = [[] for _ in left_out]
     done = 0
@@ -72,10 +73,10 @@ def network_seed(recipe: Recipe, depth: int, member: int) -> int:
 
 
 def _rows(before: Sequence[Stage], network: Network | None, recipe: Recipe, example: Example) -> Floats:
-    previous = run_stages(before, example.features, recipe)
-    parts = [design(example.features, previous, recipe)]
+    previous, features = run_stages(before, example.features, recipe), for_stages(example.features, recipe)
+    parts = [design(features, previous, recipe)]
     if network:
-        parts.append(network.states(drive(example.features, previous), recipe.tolerance).take(network.columns, axis=1))
+        parts.append(network.states(drive(features, previous), recipe.tolerance).take(network.columns, axis=1))
     rows = np.hstack([*parts, labels(example.target, recipe)])
     unknown = np.isnan(rows[:, -3])
     return rows[~unknown] if unknown.any() else rows

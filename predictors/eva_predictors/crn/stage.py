@@ -37,8 +37,12 @@ class Stage:
 def run_stages(stages: Sequence[Stage], features: Floats, recipe: Recipe, over: Map = map) -> Floats | None:
     outputs = None
     for stage in stages:
-        outputs = stage.outputs(features, outputs, recipe, over)
+        outputs = stage.outputs(for_stages(features, recipe), outputs, recipe, over)
     return outputs
+
+
+def for_stages(features: Floats, recipe: Recipe) -> Floats:
+    return features[:, : features.shape[1] - recipe.readout_only]
 
 
 def drive(features: Floats, previous: Floats | None) -> Floats:

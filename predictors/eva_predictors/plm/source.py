@@ -17,6 +17,8 @@ from eva_predictors.plm.contact_network import ContactNetwork, summarise
 from eva_predictors.plm.features import Features, embed
 from eva_predictors.plm.hub import load_esm
 
+_PASSED_SIZE = 0.5  # beside the narrowed states
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Source:
@@ -28,6 +30,7 @@ class Source:
     matrix: Tensor
     offset: Tensor
     contacts: ContactNetwork | None = None
+    passed: int = 0  # so many of the last layer's states are passed on as they are
 
     @classmethod
     def of(cls, model: Model, device: torch.device | str = "cpu") -> Self:
@@ -37,7 +40,8 @@ class Source:
         if weights:
             contacts = ContactNetwork(len(offset)).to(device).eval()
             contacts.load_state_dict(weights)
-        return cls(model.about["language_model"], model.about["fingerprint"], projection, matrix, offset, contacts)
+        names = model.about["language_model"], model.about["fingerprint"]
+        return cls(*names, projection, matrix, offset, contacts, model.recipe.readout_only)
 
     def attached_to(self, model: Model) -> Model:
         weights = {"projection": self.projection, "matrix": self.matrix, "offset": self.offset}
@@ -50,10 +54,12 @@ class Source:
 
     @torch.inference_mode()
     def columns(self, sequence: str, features: Features) -> Floats:
-        """What the CRN sees: the residue, the narrowed states, then the contact map's summary."""
+        """What the CRN sees: the residue, the narrowed states, the contact map's summary, then the last layer."""
         parts = [self.narrow(features.states)]
         if self.contacts:
             parts.append(summarise(self.contacts(parts[0], features.pairs), parts[0]))
+        if self.passed:
+            parts.append(_PASSED_SIZE * features.states[:, -self.passed :])
         return np.hstack([ONE_HOT[residue_codes(sequence)], *(part.cpu().numpy() for part in parts)])
 
 
