@@ -9,6 +9,7 @@ import argparse
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +31,12 @@ def predict(folder: Path, files: list[Path], model: str, threads: int, repeats: 
 
 
 def show_peer(folder: Path, files: list[Path], peer: Path) -> None:
-    seconds = sum(run([peer.absolute(), file], folder).cpu for file in files)
+    answered = {}
+    for file in files:
+        with suppress(SystemExit):  # it crashes on a few
+            answered[file] = run([peer.absolute(), file], folder).cpu
+    print(f"CRNPRED answered for {len(answered)}, on which both are timed")
+    files, seconds = [*answered], sum(answered.values())
     paper, best = (predict(folder, files, model, 1).cpu for model in ("crn-paper", "crn"))
     print(f"CPU seconds: CRNPRED {seconds:.1f}, crn-paper {paper:.2f}, crn {best:.2f}")
     print(f"crn-paper, per network: {seconds / PEER_NETWORKS / (paper / OUR_NETWORKS):.0f}x")

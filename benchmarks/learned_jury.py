@@ -37,7 +37,8 @@ def with_witness(study: Study, data: Path, field: str, witness: str) -> Evaluati
     from training.plm_data import held_out_sets
 
     unseen = held_out_sets(data)[field]
-    study.remove("targets", set(study.list("targets").id) - {target.id for target in unseen})
+    if others := set(study.list("targets").id) - {target.id for target in unseen}:
+        study.remove("targets", others)
     answers = [replace(each, method="witness") for each in predict(*cached(witness), unseen)]
     return study.scores(witnesses=answers)
 
