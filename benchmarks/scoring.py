@@ -5,6 +5,7 @@ Usage: python -m benchmarks.scoring FIELD.tsv   (columns id, sequence, observed,
 
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ def with_scikit_learn(observed: str, predicted: str) -> list[float]:
 
 
 def main(path: str) -> None:
+    warnings.filterwarnings("ignore", "A single label")  # printing it would count against scikit-learn
     field = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
     observed, predicted = field["observed"].tolist(), field.iloc[:, 3].tolist()
     eva_jury.score(observed, predicted)
