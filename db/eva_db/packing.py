@@ -137,8 +137,7 @@ def _packed_fractions(values: Floats | None) -> bytes | None:
         return None
     steps = values.astype(np.float64)
     np.rint(np.multiply(steps, _STEPS, steps), steps)
-    np.fmin(steps, _LARGEST, steps)  # fmin turns NaN into _NO_VALUE
-    return bytes(steps.astype("<u2").tobytes())
+    return _packed(np.fmin(steps, _LARGEST, steps), "<u2")  # fmin turns NaN into _NO_VALUE
 
 
 def _fractions(blob: bytes | None, *shape: int) -> Floats | None:
