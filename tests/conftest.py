@@ -18,6 +18,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name: an archive holds the time, and parallel workers must agree on every name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Reference data that may not be redistributed, in a folder beside the checkout."""
