@@ -1,6 +1,6 @@
 """`eva-jury predict` against the authors' program CRNPRED, on the same PSSM files, from the command line.
 
-    python -m benchmarks.crn_speed DATA [--crnpred PATH/xpredm2000] [--proteins 200]
+    python -m benchmarks.crn_speed DATA [--crnpred PATH/xpredm2000] [--proteins 300]
 
 CRNPRED has 20 networks of 2,000 units, and needs CRNPRED_DIR set as its manual says. It takes seconds for a protein.
 """
@@ -13,10 +13,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numba
 import numpy as np
 
 from benchmarks.timing import EVA_JURY, Run, run
 from eva_jury.core.records import Target
+from eva_predictors.crn.lanes import PIECE, load, load_piece, total
 from eva_predictors.crn.stage import drive
 from eva_predictors.plugins import Settings
 from eva_predictors.profiles.ascii import ascii_pssm
@@ -51,25 +53,36 @@ def show_scaling(folder: Path, files: list[Path]) -> None:
     print(f"on {cores} cores: {one / threaded:.2f}x with threads, {one / apart:.2f}x with separate processes")
 
 
+@numba.njit
+def multiply_adds(rounds: int, start: np.ndarray) -> float:
+    """Nothing but independent multiply-adds in registers, 4 * PIECE of them in a round."""
+    a, b, c = load_piece(start, 0), load_piece(start, PIECE), load_piece(start, 2 * PIECE)
+    d, factor = load_piece(start, 3 * PIECE), load(start, 0)
+    for _ in range(rounds):
+        a, b, c, d = a * factor + factor, b * factor + factor, c * factor + factor, d * factor + factor
+    return total(a + b + c + d)
+
+
 def show_arithmetic(domains: list[Target]) -> None:
-    """The peak is that of a large float32 matrix product; run with OPENBLAS_NUM_THREADS=1."""
-    model, work, seconds = load_predictor("crn-paper", Settings()).model, 0, 0.0
+    model, work, start = load_predictor("crn-paper", Settings()).model, 0, time.thread_time()
     for domain in domains:
-        for network in model.stages[0].networks:
-            field, start = drive(domain.profile, None) @ network.projection, time.thread_time()
-            work += network.settle(field, model.recipe.tolerance)
-            seconds += time.thread_time() - start
-    square, start = np.ones((4096, 4096), np.float32), time.process_time()
-    square @ square
-    ours, peak = 2 * work / seconds / 1e9, 2 * 4096**3 / (time.process_time() - start) / 1e9
-    print(f"solver: {ours:.0f} GFLOP/s on W alone, {ours / peak:.0%} of the {peak:.0f} of a matrix product")
+        work += model.stages[0].network.settle(drive(domain.profile, None), model.recipe.beta, model.recipe.tolerance)[
+            1
+        ]
+    ours = 2 * work / (time.thread_time() - start) / 1e9
+    halves, rounds = np.full(4 * PIECE, 0.5, np.float32), 10**8
+    multiply_adds(1, halves)
+    start = time.thread_time()
+    multiply_adds(rounds, halves)
+    peak = 2 * 4 * PIECE * rounds / (time.thread_time() - start) / 1e9
+    print(f"solver: {ours:.0f} GFLOP/s in matrix products alone, {ours / peak:.0%} of the core's peak of {peak:.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds astral40/")
     parser.add_argument("--crnpred", type=Path, help="the program, built for 2,000 units")
-    parser.add_argument("--proteins", type=int, default=200)
+    parser.add_argument("--proteins", type=int, default=300)
     options = parser.parse_args()
     domains = corpus.split(corpus.astral(options.data), "test")[: options.proteins]
     print(f"{len(domains)} domains, {sum(len(each.sequence) for each in domains):,} residues")

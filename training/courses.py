@@ -17,9 +17,9 @@ from training.shallow import shallow_profile
 
 RECIPES = {
     "crn-linear": PRESETS["linear"],
-    "crn-paper": replace(PRESETS["paper"], ridge=3.0, cn_ridge=3.0),  # smaller weights need fewer sweeps
+    "crn-paper": replace(PRESETS["paper"], ridge=3.0, cn_ridge=3.0),  # smaller weights need fewer steps of the solver
     "crn-single": replace(PRESETS["single"], epochs=8, dropout=0.03),
-    "crn": replace(DEEP, epochs=8, tolerance=3e-4),
+    "crn": replace(DEEP, epochs=8),
 }
 _SHALLOW_COPIES = 3
 

@@ -23,6 +23,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def inlined(function: Function) -> Function:
+    """A helper that is compiled into each kernel that calls it."""
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function))
+
+
 @cache
 def _announce() -> None:
     logging.getLogger("eva_jury").info("Compiling for this processor; later runs start faster.")

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from eva_predictors.crn.lanes import LANES
 from eva_predictors.crn.network import draw
 from eva_predictors.crn.ridge import network_seed
 
@@ -43,6 +44,8 @@ def outputs(model, pssm):
     """Equation 6, averaged over the ensemble, with a model's trained weights and networks drawn afresh."""
     recipe, [stage] = model.recipe, model.stages
     total = window(pssm, max(recipe.window, recipe.rwco_window)) @ stage.linear
-    for member, (network, weights) in enumerate(zip(stage.networks, stage.weights, strict=True)):
-        total += states(*matrices(recipe, member), pssm, recipe.alpha, recipe.beta) @ weights[network.columns]
+    for member in range(recipe.networks):
+        unit, lane = np.divmod(stage.network.columns.reshape(recipe.networks, -1)[member], LANES)
+        weights = stage.network.shares[unit, : recipe.outputs, lane]
+        total += states(*matrices(recipe, member), pssm, recipe.alpha, recipe.beta) @ weights
     return total

@@ -42,7 +42,7 @@ def _header(arrays, **changes):
         (lambda a: {HEADER: _header(a, format=2)}, "format 2"),
         (lambda a: {HEADER: _header(a, recipe={"units": 0})}, "units must lie"),
         (lambda a: {"sketch": np.array([{}])}, "allow_pickle"),
-        (lambda a: {"stage0/0/sizes": a["stage0/0/sizes"] + 2}, "do not fit"),
+        (lambda a: {"stage0/network/sizes": a["stage0/network/sizes"] + 2}, "do not fit"),
         (lambda a: {"stage0/linear": a["stage0/linear"][1:]}, "not a usable model file"),
         (lambda a: {"stage0/linear": a["stage0/linear"] * np.nan}, "not finite"),
     ],

@@ -22,7 +22,6 @@ from eva_predictors.crn.stage import Stage
 
 FORMAT_VERSION = 1
 LARGEST = 2**31  # bytes, once unpacked
-_NETWORK_ARRAYS = "sizes", "weights", "projection", "columns"
 
 
 def save(model: Model, stream: BinaryIO) -> None:
@@ -31,9 +30,8 @@ def save(model: Model, stream: BinaryIO) -> None:
     arrays |= {f"extras/{name}": array for name, array in model.extras.items()}
     for depth, stage in enumerate(model.stages):
         arrays[f"stage{depth}/linear"] = stage.linear
-        for member, (network, share) in enumerate(zip(stage.networks, stage.weights, strict=True)):
-            arrays |= {f"stage{depth}/{member}/{name}": getattr(network, name) for name in _NETWORK_ARRAYS}
-            arrays[f"stage{depth}/{member}/share"] = share
+        if stage.network:
+            arrays |= {f"stage{depth}/network/{name}": array for name, array in asdict(stage.network).items()}
     header = {
         "format": FORMAT_VERSION,
         "name": model.name,
@@ -50,7 +48,8 @@ def save(model: Model, stream: BinaryIO) -> None:
     np.savez(stream, **arrays)
 
 
-def load(path: Path) -> Model:
+def load(path: Path, *, trusted: bool = False) -> Model:
+    """A file that is not `trusted` is tried out, which compiles all that the model needs."""
     try:
         with np.load(path, allow_pickle=False) as archive:
             if sum(entry.file_size for entry in archive.zip.infolist()) > LARGEST:
@@ -58,7 +57,8 @@ def load(path: Path) -> Model:
             header = json.loads(archive[HEADER].tobytes())
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(f"it is in format {header['format']}, and this release reads {FORMAT_VERSION}")
-            return _tried(_model(header, dict(archive)))
+            model = _model(header, dict(archive))
+            return model if trusted else _tried(model)
     except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise FormatError(str(path), None, f"not a usable model file: {error}") from None
 
@@ -80,9 +80,8 @@ def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
 
     recipe, stages = Recipe(**header["recipe"]), []
     for depth in range(recipe.stages):
-        members = [under(f"stage{depth}/{member}/") for member in range(recipe.networks)]
-        networks = [Network(**{name: member[name] for name in _NETWORK_ARRAYS}, beta=recipe.beta) for member in members]
-        stages.append(Stage(arrays[f"stage{depth}/linear"], networks, [member["share"] for member in members]))
+        network = Network(**under(f"stage{depth}/network/")) if recipe.networks else None
+        stages.append(Stage(arrays[f"stage{depth}/linear"], network))
     cutoff = header["cutoff"] and date.fromisoformat(header["cutoff"])
     facts = {key: header[key] for key in ("sharpness", "contacts", "version", "about")}
     return Model(

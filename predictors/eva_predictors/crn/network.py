@@ -1,5 +1,6 @@
 """The paper's random networks, and their layout for the solver."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,10 +9,13 @@ from numpy.typing import NDArray
 
 from eva_jury.core.errors import EvaJuryError
 from eva_jury.core.states import Floats
-from eva_predictors.crn import solver
-from eva_predictors.crn.lanes import HALF, LANES
+from eva_predictors.crn.lanes import LANES
+from eva_predictors.crn.solver import solve
 
 Matrix = NDArray[np.float64]
+Drawn = tuple[list[Matrix], Matrix]  # the orthogonal blocks of W, and V with the bias in its last column
+
+_PART = 16  # groups that are solved in one call
 
 
 class ConvergenceError(EvaJuryError, ArithmeticError):
@@ -19,8 +23,8 @@ class ConvergenceError(EvaJuryError, ArithmeticError):
         return "the equation of state did not converge; β above 0.5 or a tolerance under 1e-6 can cause that"
 
 
-def draw(units: int, inputs: int, blocks: tuple[int, int], seed: int) -> tuple[list[Matrix], Matrix]:
-    """The orthogonal blocks of W, and V with the bias in its last column. The last block is cut to fit."""
+def draw(units: int, inputs: int, blocks: tuple[int, int], seed: int) -> Drawn:
+    """The last block is cut to fit."""
     random = np.random.RandomState(seed)  # the Mersenne twister, as in the paper
     couplings, left = [], units
     while left:
@@ -33,65 +37,108 @@ def draw(units: int, inputs: int, blocks: tuple[int, int], seed: int) -> tuple[l
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Network:
-    """βW and αV in the solver's layout. Unit k of the paper's network is column `columns[k]`; the others stay 0."""
+    """The blocks of one or more networks, by size in groups of LANES. A block that is smaller is filled up with zeros.
 
-    sizes: NDArray[np.int64]
-    weights: Floats
-    projection: Floats
+    Unit k of the paper's networks, one after another, is unit `columns[k] // LANES` in lane `columns[k] % LANES`.
+    """
+
+    sizes: NDArray[np.int64]  # each group's units in a lane
+    bases: Floats  # [group, unit and mode; lane]
+    eigenvalues: Floats  # [group and mode, real and imaginary, lane]
+    projection: Floats  # αV, as [group and unit, input, lane]
+    shares: Floats  # weights of the states in the outputs, likewise, and filled up to an even number of outputs
     columns: NDArray[np.int64]
-    beta: float
 
     def __post_init__(self) -> None:
-        sizes = self.sizes  # the solver checks no bounds
-        needed = ((sizes + 1) // 2 * sizes).sum() * LANES, sizes.sum() * HALF
-        if not 0 < sizes.min() <= sizes.max() <= self.width or needed != (self.weights.size, self.width):
+        sizes, units = self.sizes, self.sizes.sum()  # the solver checks no bounds
+        shapes = {
+            "bases": ((sizes * sizes).sum(), LANES),
+            "eigenvalues": (units, 2, LANES),
+            "projection": (units, self.projection.shape[1], LANES),
+            "shares": (units, self.shares.shape[1] // 2 * 2, LANES),
+        }
+        even = 0 < sizes.min() <= sizes.max() <= len(self.projection) and not (sizes % 2).any()
+        if not even or any(getattr(self, name).shape != shape for name, shape in shapes.items()):
             raise ValueError("a network's arrays do not fit each other")
-        weights = _aligned(self.weights.size)
-        weights[:] = self.weights
-        object.__setattr__(self, "weights", weights)
+        for name in shapes:
+            object.__setattr__(self, name, _aligned(getattr(self, name)))
 
     @classmethod
-    def arrange(cls, couplings: list[Matrix], v: Matrix, alpha: float, beta: float) -> Self:
+    def arrange(cls, networks: Sequence[Drawn], alpha: float) -> Self:
+        """With no shares yet. Networks that are arranged together leave fewer lanes empty."""
+        couplings, v = [block for blocks, _ in networks for block in blocks], np.vstack([v for _, v in networks])
         starts = np.cumsum([0, *map(len, couplings)])
         order = sorted(range(len(couplings)), key=lambda block: -len(couplings[block]))
         columns = np.empty(len(v), np.int64)
         sizes: list[int] = []
-        weights = []
-        for group in (order[first : first + HALF] for first in range(0, len(order), HALF)):
-            size = len(couplings[group[0]])
-            w = np.zeros((size + size % 2, size, HALF), np.float32)
+        bases, eigenvalues = [], []
+        for group in (order[first : first + LANES] for first in range(0, len(order), LANES)):
+            size = (len(couplings[group[0]]) + 1) // 2 * 2
+            basis, values = np.zeros((size, size, LANES)), np.zeros((size, 2, LANES))
             for lane, block in enumerate(group):
                 k = len(couplings[block])
-                w[:k, :k, lane] = beta * couplings[block]
-                columns[starts[block] : starts[block + 1]] = (sum(sizes) + np.arange(k)) * HALF + lane
-            weights.append(w.reshape(-1, 2, size, HALF).transpose(0, 2, 1, 3).ravel())
+                basis[:k, :k, lane], values[:k, :, lane] = _modes(couplings[block])
+                columns[starts[block] : starts[block + 1]] = (sum(sizes) + np.arange(k)) * LANES + lane
             sizes.append(size)
-        projection = np.zeros((v.shape[1], sum(sizes) * HALF), np.float32)
-        projection[:, columns] = alpha * v.T
-        return cls(np.array(sizes, np.int64), np.concatenate(weights), projection, columns, beta)
+            bases.append(basis.reshape(-1, LANES))
+            eigenvalues.append(values)
+        projection = _in_lanes(alpha * v, columns, sum(sizes))
+        return cls(np.array(sizes), np.vstack(bases), np.vstack(eigenvalues), projection, projection[:, :0], columns)
+
+    def sharing(self, weights: Matrix) -> Self:
+        """The same with shares, given as [unit of the paper's networks, output]."""
+        even = np.pad(weights, ((0, 0), (0, weights.shape[1] % 2)))
+        shares = _in_lanes(even, self.columns, len(self.projection))
+        return type(self)(self.sizes, self.bases, self.eigenvalues, self.projection, shares, self.columns)
 
     @property
-    def width(self) -> int:
-        return int(self.projection.shape[1])
+    def parts(self) -> list[slice]:
+        """Runs of groups, for threads to share out."""
+        return [slice(first, first + _PART) for first in range(0, len(self.sizes), _PART)]
 
-    def states(self, drive: Floats, tolerance: float) -> Floats:
-        """The fixed point for input rows that end in a column of ones."""
-        field = drive @ self.projection
-        self.settle(field, tolerance)
-        return field
+    def settle(self, drive: Floats, beta: float, tolerance: float, part: slice = slice(0, None)) -> tuple[Floats, int]:
+        """What a part adds to the outputs, or with no shares its states, and the multiply-adds that it took.
 
-    def settle(self, field: Floats, tolerance: float) -> int:
-        """Replace a field by its states, and return the multiply-adds spent on W."""
-        scratch = _aligned(solver.scratch_size(int(self.sizes.max()), len(field)))
-        omega = 2 / (1 + (1 - 0.92 * min(2 * self.beta, 1) ** 2) ** 0.5)  # Young's optimum, at the mean slope of tanh
-        work = solver.solve(self.sizes, self.weights, field, scratch, omega, tolerance)
+        The rows of `drive` end in a column of ones.
+        """
+        if drive.shape[1] != self.projection.shape[1]:
+            raise ValueError("a network has another number of inputs")
+        sizes, before = self.sizes[part], self.sizes[: part.start]
+        eigenvalues, projection, shares = (a[before.sum() :] for a in (self.eigenvalues, self.projection, self.shares))
+        results = np.empty((len(drive), self.shares.shape[1] or sizes.sum() * LANES), np.float32)
+        work = solve(
+            sizes, self.bases[before @ before :], eigenvalues, projection, shares, drive, beta, tolerance, results
+        )
         if work < 0:
             raise ConvergenceError
-        return work
+        return results, work
+
+    def states(self, drive: Floats, beta: float, tolerance: float) -> Floats:
+        """The fixed point of a network with no shares, in the paper's order."""
+        return self.settle(drive, beta, tolerance)[0].take(self.columns, axis=1)
 
 
-def _aligned(size: int) -> NDArray[Any]:
-    """Floats that start on a cache line: a load that straddles two lines costs double."""
-    raw = np.empty(size + LANES, np.float32)
+def _modes(block: Matrix) -> tuple[Matrix, Matrix]:
+    """An orthogonal matrix's real Schur basis and eigenvalues, with the complex pairs first."""
+    from scipy.linalg import schur
+
+    form, basis = schur(block)
+    below = np.diag(form, -1)
+    imaginary = np.r_[0, below] - np.r_[below, 0]
+    order = np.argsort(imaginary == 0, kind="stable")
+    return basis[:, order], np.stack([np.diag(form), imaginary], axis=1)[order]
+
+
+def _in_lanes(rows: Matrix, columns: NDArray[np.int64], units: int) -> Floats:
+    laid = np.zeros((units, rows.shape[1], LANES), np.float32)
+    laid[columns // LANES, :, columns % LANES] = rows
+    return laid
+
+
+def _aligned(array: NDArray[Any]) -> Floats:
+    """A copy that starts on a cache line."""
+    raw = np.empty(array.size + LANES, np.float32)
     start = -raw.ctypes.data % 64 // 4
-    return raw[start : start + size]
+    copy = raw[start : start + array.size].reshape(array.shape)
+    copy[:] = array
+    return copy

@@ -7,7 +7,9 @@ import numpy as np
 from eva_jury.core.jit import kernel
 from eva_jury.core.states import Floats
 from eva_predictors.crn.features import position, windows
-from eva_predictors.crn.lanes import LANES, load, splat, store, tanh
+from eva_predictors.crn.lanes import LANES, load, store, tanh
+
+# numba's cache watches this file alone, so a test keeps here a digest of what else is compiled in: cffcf3ae
 
 Readout = Mapping[str, Floats]  # parameters, under torch's names and in its layout
 
@@ -57,14 +59,14 @@ def _normalised(x: Floats) -> Floats:
 @kernel
 def _lstm(gates: Floats, weights: Floats, cell: Floats, states: Floats) -> None:
     """Fill `states` from its second row on. `gates` holds the input's share of the four gates, side by side."""
-    size, half = len(cell), splat(0.5)
+    size, half = len(cell), 0.5
     for site in range(len(gates)):
         for unit in range(0, size, LANES):
             at = site * 4 * size + unit
             enter, keep = load(gates, at), load(gates, at + size)
             new, show = load(gates, at + 2 * size), load(gates, at + 3 * size)
             for source in range(size):
-                held, at = splat(states[site, source]), source * 4 * size + unit
+                held, at = states[site, source], source * 4 * size + unit
                 enter += held * load(weights, at)
                 keep += held * load(weights, at + size)
                 new += held * load(weights, at + 2 * size)

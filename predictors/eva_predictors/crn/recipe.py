@@ -106,7 +106,6 @@ DEEP = Recipe(
     window=7,
     rwco_window=7,
     global_features=True,
-    tolerance=1e-3,
     ridge=10.0,
     cn_ridge=100.0,
     rwco_ridge=300.0,

@@ -13,7 +13,7 @@ from scipy.linalg import cho_factor, cho_solve
 from eva_jury.core.progress import Progress, silent
 from eva_jury.core.states import Floats
 from eva_predictors.crn.examples import Example, labels
-from eva_predictors.crn.network import Matrix, Network, draw
+from eva_predictors.crn.network import Drawn, Matrix, Network, draw
 from eva_predictors.crn.recipe import Recipe
 from eva_predictors.crn.stage import Stage, beyond, bias_column, design, drive, for_stages, run_stages
 from eva_predictors.crn.threads import in_order
@@ -39,7 +39,7 @@ def fit_stage(
     sample = examples[chosen[0]].features
     previous, sample = run_stages(before, sample, recipe), for_stages(sample, recipe)
     networks = _networks(drive(sample, previous).shape[1] - 1, len(before), recipe)
-    members: Sequence[Network | None] = networks or [None]
+    members: Sequence[Network | None] = [Network.arrange([each], recipe.alpha) for each in networks] or [None]
     solutions: list[list[Matrix]] = [[] for _ in left_out]
     done = 0
 
@@ -59,13 +59,14 @@ def fit_stage(
         for solution, fold_sums in zip(solutions, folds, strict=True):
             kept = {kind: total - fold_sums.get(kind, 0) for kind, total in whole.items()}
             solution.append(_solve(kept, sample.shape[1], recipe))
-    return [_ensemble(networks, solution) for solution in solutions]
+    together = Network.arrange(networks, recipe.alpha) if networks else None
+    return [_ensemble(together, solution) for solution in solutions]
 
 
-def _networks(inputs: int, depth: int, recipe: Recipe) -> list[Network]:
+def _networks(inputs: int, depth: int, recipe: Recipe) -> list[Drawn]:
     blocks = recipe.smallest_block, recipe.largest_block
     seeds = (network_seed(recipe, depth, member) for member in range(recipe.networks))
-    return [Network.arrange(*draw(recipe.units, inputs, blocks, seed), recipe.alpha, recipe.beta) for seed in seeds]
+    return [draw(recipe.units, inputs, blocks, seed) for seed in seeds]
 
 
 def network_seed(recipe: Recipe, depth: int, member: int) -> int:
@@ -76,7 +77,7 @@ def _rows(before: Sequence[Stage], network: Network | None, recipe: Recipe, exam
     previous, features = run_stages(before, example.features, recipe), for_stages(example.features, recipe)
     parts = [design(features, previous, recipe)]
     if network:
-        parts.append(network.states(drive(features, previous), recipe.tolerance).take(network.columns, axis=1))
+        parts.append(network.states(drive(features, previous), recipe.beta, recipe.tolerance))
     rows = np.hstack([*parts, labels(example.target, recipe)])
     unknown = np.isnan(rows[:, -3])
     return rows[~unknown] if unknown.any() else rows
@@ -128,10 +129,7 @@ def _solve(sums: Sums, features: int, recipe: Recipe) -> Matrix:
     return weights
 
 
-def _ensemble(networks: list[Network], solutions: list[Matrix]) -> Stage:
-    linear = len(solutions[0]) - (len(networks[0].columns) if networks else 0)
-    shares = []
-    for network, solution in zip(networks, solutions, strict=False):
-        shares.append(np.zeros((network.width, solution.shape[1]), np.float32))
-        shares[-1][network.columns] = solution[linear:] / len(networks)
-    return Stage(np.mean(solutions, axis=0)[:linear].astype(np.float32), networks, shares)
+def _ensemble(network: Network | None, solutions: list[Matrix]) -> Stage:
+    linear = len(solutions[0]) - (len(network.columns) // len(solutions) if network else 0)
+    shares = np.vstack([solution[linear:] for solution in solutions]) / len(solutions)
+    return Stage(np.mean(solutions, axis=0)[:linear].astype(np.float32), network and network.sharing(shares))

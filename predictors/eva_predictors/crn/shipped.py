@@ -48,5 +48,5 @@ def from_file(path: Path, settings: Settings) -> Predictor:
         from eva_predictors.plm.predictor import LanguagePredictor
 
         return LanguagePredictor(model, settings)
-    single = model if model.recipe.features == "sequence" else load(WEIGHTS / "crn-single.npz")
+    single = model if model.recipe.features == "sequence" else load(WEIGHTS / "crn-single.npz", trusted=True)
     return CrnPredictor(model, single, settings)

@@ -1,126 +1,115 @@
-"""The equation of state, x[i] = tanh(β W (x[i-1] + x[i+1]) + field[i]), by symmetric over-relaxation.
+"""The equation of state, x = tanh(β W S x + field), where S adds a site's two neighbours.
 
-W is block diagonal, so each block is a small system of its own. Eight blocks of like size form a group, one in each
-lane, and a group converges alone, in cache. The chain is folded like a hairpin: row n holds site n in the low half
-of a vector and site L-1-n in the high half, so one load of a weight serves two sites, and a sweep has half the steps.
+It is split into a linear and a pointwise part, which are solved in turn (Peaceman and Rachford 1955):
+
+    (1 + shift - β W S) x = source
+    source += gain(x) × (tanh(β W S x + field) - x)
+
+The first is solved exactly. W is orthogonal, so in its real Schur basis it only turns pairs of modes, and each pair is
+a tridiagonal system along the chain. The near-critical modes, which hold relaxation back, cost no more than the others.
+
+W is also block diagonal. Sixteen blocks of like size form a group, one in each lane, and a group converges alone, in
+cache.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eva_jury.core.jit import kernel
+from eva_jury.core.jit import inlined, kernel
 from eva_jury.core.states import Floats
-from eva_predictors.crn.lanes import HALF, LANES, load, load_halves, splat, store, store_halves, tanh, total
+from eva_predictors.crn.lanes import LANES, ROWS, TILE, load, load_tile, store, total, zero_tile
+from eva_predictors.crn.steps import SETTLED, correct, eliminate, factorise, multiply, place, set_field, substitute
 
-MOST_SWEEPS = 20_000
+# numba's cache watches this file alone, so a test keeps here a digest of what else is compiled in: 734b96f4
+
+MOST_STEPS = 2000
+_GAIN = 1.48  # 2 is the undamped method
 
 
 @kernel
 def solve(
-    sizes: NDArray[np.int64], weights: Floats, field: Floats, scratch: Floats, omega: float, tolerance: float
+    sizes: NDArray[np.int64],
+    bases: Floats,
+    eigenvalues: Floats,
+    projection: Floats,
+    shares: Floats,
+    drive: Floats,
+    beta: float,
+    tolerance: float,
+    results: Floats,
 ) -> int:
-    """Replace `field` by the states. Returns the multiply-adds spent on W, or -1 if a group did not converge.
+    """Fill `results` with the states times `shares` or, if those have no column, with the states.
 
-    Group g has sizes[g] units in each lane. Its weights lie as [pair of rows, column, row, lane], and
-    its columns of `field` as [unit, lane]. It has converged when the RMS residual of a sweep is under `tolerance`.
+    The arrays are those of `Network`, from some group on. A group has converged when the RMS residual is under
+    `tolerance`. Returns the multiply-adds spent on matrices, or -1 if a group did not converge.
     """
-    length, width = field.shape
-    rows = (length + 1) // 2
-    first_weight = first_column = work = 0
+    length, inputs = drive.shape
+    tiles, largest, outputs = -(-length // ROWS), sizes.max(), shares.shape[1]
+    span = (tiles + 2) * largest * TILE
+    field, source, modes = _aligned(span), _aligned(span), _aligned(span)
+    factors, spare = _aligned((SETTLED + 1) * 2 * largest * LANES), _aligned(max(largest, inputs, outputs) * TILE)
+    sums = _aligned(tiles * outputs * TILE)
+    sums[:] = 0
+    unit = corner = work = 0
     for size in sizes:
-        row = size * LANES
-        drive = (rows + 4) * row  # scratch holds: two working rows, the states between borders, the field
-        for n in range(rows):
-            for unit in range(size):
-                low, high = n * width, (length - 1 - n) * width
-                column = first_column + unit * HALF
-                store(scratch, drive + n * row + unit * LANES, load_halves(field, low + column, high + column))
-        for at in range(0, drive, LANES):
-            store(scratch, at, splat(0.0))
-        sweeps = _relax(weights, first_weight, scratch, size, length, omega, tolerance)
-        if sweeps < 0:
-            return -1
-        for n in range(rows):
-            for unit in range(size):
-                low, high = n * width, (length - 1 - n) * width
-                column = first_column + unit * HALF
-                store_halves(field, low + column, high + column, load(scratch, (n + 3) * row + unit * LANES))
-        first_weight += (size + 1) // 2 * row
-        first_column += size * HALF
-        work += sweeps * rows * size * row
+        shift = _shift(set_field(projection[unit:], drive, size, spare, field, source), beta)
+        factorise(eigenvalues[unit:], beta / (1 + shift), size, factors)
+        states = modes[2 * size * TILE :]  # each tile overwrites modes that are done with, and still in cache
+        steps, gain, error = 0, _GAIN, np.inf
+        while not error < tolerance * tolerance:
+            if (steps := steps + 1) > MOST_STEPS:
+                return -1
+            eliminate(bases[corner:], factors, size, length, source, modes)
+            squares = zero_tile()
+            for first in range((tiles - 1) * ROWS, -1, -ROWS):
+                substitute(factors, size, length, first, modes, spare)
+                multiply(bases[corner:], size, 1, size, size, spare, states[place(first, size) :])
+                squares += correct(size, place(first, size), shift, gain, field, source, states)
+                if first + ROWS > length:  # the first tile taken may reach past the chain
+                    store(spare, 0, squares)
+                    spare[(length - first) * LANES : TILE] = 0
+                    squares = load_tile(spare, 0)
+            before, error = error, total(squares) / (length * size * LANES)
+            if error > before:
+                gain = max(0.8 * gain, 0.2)
+        if outputs:
+            _add_shares(shares[unit:], size, tiles, states, spare, sums)
+        else:
+            _copy_states(states, size, unit, results)
+        unit, corner = unit + size, corner + size * size
+        work += (2 * steps * size + inputs + outputs) * size * length * LANES
+    for site in range(length):
+        for output in range(outputs):
+            results[site, output] = total(load(sums, place(site, outputs) + output * TILE))
     return work
 
 
-def scratch_size(largest_group: int, length: int) -> int:
-    return (length + 5) * largest_group * LANES
+@inlined
+def _shift(field: float, beta: float) -> float:
+    """Any shift gives the same answer. The quickest grows with the field, and with the distance from β = 0.5."""
+    return min(0.045 + 0.5 * field + max(0, 1 - 2 * beta), 1) + max(0, 2 * beta - 1)
 
 
-@kernel
-def _relax(weights: Floats, first: int, x: Floats, size: int, length: int, omega: float, tolerance: float) -> int:
-    """Sweep from the ends to the bend and back, until the residual is small. Returns the number of sweeps, or -1."""
-    rows, row = (length + 1) // 2, size * LANES
-    before = np.inf
-    for sweep in range(MOST_SWEEPS):
-        squares, step = splat(0.0), -row if sweep % 2 else row
-        here = (rows + 2 if sweep % 2 else 3) * row
-        for count in range(rows):
-            at_bend = here == (rows + 2) * row
-            if at_bend:  # the next site lies in the other half
-                across = here - length % 2 * row
-                for at in range(0, row, LANES):
-                    store(x, here + row + at, load_halves(x, across + at + HALF, across + at))
-            if at_bend or not count:
-                for at in range(0, row, LANES):
-                    store(x, at, load(x, here - row + at) + load(x, here + row + at))
-            _multiply(weights, first, x, size, here + (rows + 1) * row)
-            rate = splat(1.0 if at_bend else omega)
-            for at in range(0, row, LANES):
-                old = load(x, here + at)
-                residual = tanh(load(x, row + at)) - old
-                new = old + rate * residual
-                squares += residual * residual
-                store(x, here + at, new)
-                store(x, at, new + load(x, here + 2 * step + at))  # the neighbours of the next row
-            here += step
-        error = total(squares) / (rows * row)
-        if error < tolerance * tolerance:
-            return sweep + 1
-        if sweep % 8 == 7:
-            if error > before:  # over-relaxation may diverge where plain relaxation does not
-                omega = (omega + 1) / 2
-            before = error
-    return -1
+@inlined
+def _add_shares(shares: Floats, size: int, tiles: int, states: Floats, spare: Floats, sums: Floats) -> None:
+    outputs = shares.shape[1]
+    for tile in range(tiles):
+        multiply(shares, 1, outputs, outputs, size, states[tile * size * TILE :], spare)
+        for output in range(outputs):
+            at = (tile * outputs + output) * TILE
+            store(sums, at, load_tile(sums, at) + load_tile(spare, output * TILE))
 
 
-@kernel
-def _multiply(weights: Floats, w: int, x: Floats, size: int, field: int) -> None:
-    """Row 1 of `x` becomes W times row 0, plus the field."""
-    row = at = size * LANES
-    field -= row
-    for _ in range(size // 4):  # four units at once hide the latency of the multiply-adds
-        a, b = load(x, field + at), load(x, field + at + LANES)
-        c, d = load(x, field + at + 2 * LANES), load(x, field + at + 3 * LANES)
-        for column in range(0, row, LANES):
-            both, upper, lower = load(x, column), w + column, w + row + column
-            a += load_halves(weights, upper, upper) * both
-            b += load_halves(weights, upper + HALF, upper + HALF) * both
-            c += load_halves(weights, lower, lower) * both
-            d += load_halves(weights, lower + HALF, lower + HALF) * both
-        store(x, at, a)
-        store(x, at + LANES, b)
-        store(x, at + 2 * LANES, c)
-        store(x, at + 3 * LANES, d)
-        at, w = at + 4 * LANES, w + 2 * row
-    if size & 2:
-        a, b = load(x, field + at), load(x, field + at + LANES)
-        for column in range(0, row, LANES):
-            a += load_halves(weights, w + column, w + column) * load(x, column)
-            b += load_halves(weights, w + column + HALF, w + column + HALF) * load(x, column)
-        store(x, at, a)
-        store(x, at + LANES, b)
-        at, w = at + 2 * LANES, w + row
-    if size & 1:
-        a = load(x, field + at)
-        for column in range(0, row, LANES):
-            a += load_halves(weights, w + column, w + column) * load(x, column)
-        store(x, at, a)
+@inlined
+def _copy_states(states: Floats, size: int, first_unit: int, results: Floats) -> None:
+    length, width = results.shape
+    for site in range(length):
+        for unit in range(size):
+            store(results, site * width + (first_unit + unit) * LANES, load(states, place(site, size) + unit * TILE))
+
+
+@inlined
+def _aligned(size: int) -> Floats:
+    """Floats that start on a cache line: a load that straddles two lines costs double."""
+    raw = np.empty(size + LANES, np.float32)
+    return raw[(LANES - np.int64(raw.ctypes.data) // 4) % LANES :]

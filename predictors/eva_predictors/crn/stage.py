@@ -18,20 +18,21 @@ _FEEDBACK = 2.0  # how strongly the stage before drives the networks, beside the
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Stage:
-    """`linear` is the members' mean window weights; `weights` holds each network's share of the mean."""
+    """`linear` is the members' mean window weights; `network` holds all their networks and shares of the mean."""
 
     linear: Floats
-    networks: Sequence[Network]
-    weights: Sequence[Floats]
+    network: Network | None
 
     def outputs(self, features: Floats, previous: Floats | None, recipe: Recipe, over: Map = map) -> Floats:
+        outputs: Floats = design(features, previous, recipe) @ self.linear
+        if not (network := self.network):
+            return outputs
         inputs = drive(features, previous)
-        outputs = design(features, previous, recipe) @ self.linear
 
-        def share(member: int) -> Floats:
-            return self.networks[member].states(inputs, recipe.tolerance) @ self.weights[member]
+        def share(part: slice) -> Floats:
+            return network.settle(inputs, recipe.beta, recipe.tolerance, part)[0][:, : recipe.outputs]
 
-        return sum(over(share, range(len(self.networks))), outputs)
+        return sum(over(share, network.parts), outputs)
 
 
 def run_stages(stages: Sequence[Stage], features: Floats, recipe: Recipe, over: Map = map) -> Floats | None:
@@ -48,7 +49,7 @@ def for_stages(features: Floats, recipe: Recipe) -> Floats:
 def drive(features: Floats, previous: Floats | None) -> Floats:
     """The networks' input, with its unit bias."""
     feedback = [] if previous is None else [_FEEDBACK * previous]
-    return np.hstack([features, *feedback, np.ones((len(features), 1), np.float32)])
+    return np.ascontiguousarray(np.hstack([features, *feedback, np.ones((len(features), 1), "f")]), np.float32)
 
 
 def design(features: Floats, previous: Floats | None, recipe: Recipe) -> Floats:

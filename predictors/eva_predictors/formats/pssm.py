@@ -5,8 +5,7 @@ Dropped: the percentages, the information per position, and the statistics at th
 
 import re
 from collections.abc import Iterator, Sequence
-
-import numpy as np
+from itertools import chain
 
 from eva_jury.core.records import AMINO_ACIDS, Target
 from eva_jury.core.states import Floats
@@ -15,7 +14,7 @@ from eva_predictors.plugins import Document
 
 _LETTERS = re.compile("^[ \t]+" + "[ \t]+".join(AMINO_ACIDS) + r"\b.*", re.MULTILINE)
 _CONSENSUS = re.compile(r"^Pos\s+Cns\s+A\s+C\s+D\s", re.MULTILINE)
-_FOOTER = re.compile(r"^[ \t]*K[ \t]+Lambda", re.MULTILINE)
+_FOOTER = re.compile(r"\n[ \t]*K[ \t]+Lambda")
 _HEADER_SIZE = 1000
 _MAX_SCORE = 100  # half-bits; real scores lie within 20
 
@@ -55,7 +54,10 @@ class Pssm:
 
 
 def scores(columns: Sequence[Sequence[str]]) -> Floats:
-    return np.column_stack([numbers(column) for column in columns])
+    try:
+        return numbers([*chain.from_iterable(zip(*columns, strict=True))]).reshape(-1, len(columns))
+    except ResidueError as error:
+        raise ResidueError(error.problem, error.position // len(columns)) from None
 
 
 def checked(profile: Floats) -> Floats:
