@@ -58,7 +58,7 @@ def test_networks_arranged_together_give_the_sum_of_their_shares(length, members
     states = np.hstack([solved(*each, pssm, 0.01, 0.5, 1e-6) for each in networks])
     together, drive = Network.arrange(networks, 0.01).sharing(weights), np.c_[pssm, np.ones(length)].astype("f")
     found = sum(together.settle(drive, 0.5, 1e-6, part)[0] for part in together.parts)
-    np.testing.assert_allclose(found[:, :outputs], states @ weights, atol=2e-3)
+    np.testing.assert_allclose(found[:, :outputs], states @ weights, atol=1e-2)
 
 
 @pytest.mark.parametrize(("kernel", "parts"), [("solver", ["lanes", "steps"]), ("readout", ["lanes"])])

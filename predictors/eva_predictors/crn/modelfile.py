@@ -22,6 +22,7 @@ from eva_predictors.crn.stage import Stage
 
 FORMAT_VERSION = 1
 LARGEST = 2**31  # bytes, once unpacked
+_DAMAGE = OSError, EOFError, LookupError, TypeError, ValueError, ArithmeticError, zipfile.BadZipFile, zlib.error
 
 
 def save(model: Model, stream: BinaryIO) -> None:
@@ -59,7 +60,7 @@ def load(path: Path, *, trusted: bool = False) -> Model:
                 raise ValueError(f"it is in format {header['format']}, and this release reads {FORMAT_VERSION}")
             model = _model(header, dict(archive))
             return model if trusted else _tried(model)
-    except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise FormatError(str(path), None, f"not a usable model file: {error}") from None
 
 
@@ -75,6 +76,9 @@ def _tried(model: Model) -> Model:
 
 
 def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("some of its weights are not finite")
+
     def under(prefix: str) -> dict[str, Any]:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
