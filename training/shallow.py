@@ -4,9 +4,7 @@ import numpy as np
 
 from eva_jury.core.residues import residue_codes
 from eva_predictors.crn.features import blosum62
-
-# Robinson and Robinson's (1991) frequencies, which PSI-BLAST uses, in its column order.
-BACKGROUND = np.array([78, 51, 45, 54, 19, 43, 63, 74, 22, 51, 90, 57, 22, 39, 52, 71, 58, 13, 32, 64]) / 998
+from eva_predictors.profiles.blosum import BACKGROUND
 
 
 def shallow_profile(sequence: str, deep: np.ndarray, random: np.random.Generator) -> np.ndarray:

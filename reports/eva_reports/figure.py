@@ -37,7 +37,11 @@ class Figure:
     def spec(self) -> dict[str, Any]:
         """The Vega-Lite specification, with its data."""
         rows = _rows(self.table.iloc[:: self.stride])
-        return {**self.drawing.to_dict(validate=False), "config": CONFIG, "datasets": {DATASET: rows}}
+        spec = {**self.drawing.to_dict(validate=False), "config": CONFIG, "datasets": {DATASET: rows}}
+        if self.stride > 1:  # in the drawing itself, since an exported image has no caption
+            words = f"One protein in {self.stride} is drawn, of {len(self.table):,}"
+            spec["title"] = {"text": words, "orient": "bottom", "anchor": "end", "fontSize": 10, "fontWeight": "normal"}
+        return spec
 
     @property
     def stride(self) -> int:

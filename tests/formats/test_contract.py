@@ -69,6 +69,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+def test_colour_codes_are_never_read_as_data(tmp_path, name):
+    _, format, text, _ = SAMPLES[name]
+    *lines, last = text.splitlines()
+    (error,) = read(tmp_path, name, "\n".join([*lines, f"\x1b[31m{last}\x1b[0m"]), format=format)
+    assert f":{len(lines) + 1}: holds a terminal's colour codes" in str(error)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
 def test_records_name_their_file_and_its_hash(tmp_path, name):
     (record,) = read(tmp_path, name, SAMPLES[name].text)
     assert isinstance(record, Target | Prediction)

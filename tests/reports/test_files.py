@@ -109,6 +109,7 @@ def test_a_scatter_of_very_many_proteins_draws_a_sample_and_says_so(tmp_path, mo
     monkeypatch.setattr(figure, "MOST_PROTEINS", 4)
     scatter = head_to_head(pd.DataFrame({"id": [*"abcdefghij"], "q3": 80.0, "q3_other": 70.0}), "new", "old")
     assert [row["id"] for row in scatter.spec()["datasets"]["rows"]] == [*"adgj"]
+    assert b"One protein in 3 is drawn, of 10" in scatter.image("svg")
     page = Page("Title", "Verdict.", [Section("all", "All", "", [scatter])])
     pages.write_page(page, tmp_path / "page.html")
     assert "One protein in 3 is drawn" in (tmp_path / "page.html").read_text(encoding="utf-8")

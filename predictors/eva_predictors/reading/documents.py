@@ -120,6 +120,9 @@ def _parse(document: Document, format: str) -> list[Record | FormatError]:
     """At least one item. An error that the adapter raises takes the place of all."""
     if not document.text or document.text.isspace():
         return [fault(document, None, "is empty")]
+    if (colour := document.text.find("\x1b[")) >= 0:  # their letters and digits would pass for data
+        line = document.text.count("\n", 0, colour) + 1
+        return [fault(document, line, "holds a terminal's colour codes; save the output without them")]
     try:
         items = [_checked(item, document) for item in load_adapter(format).read(document)]
     except FormatError as error:
