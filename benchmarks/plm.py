@@ -38,6 +38,8 @@ from training.build import report
 from training.plm import PLANS, with_hints
 from training.plm_data import held_out_sets, training_sets
 
+_ABLATION_CHAINS = 2400  # seven fits to all the chains would take over an hour
+
 
 def pooled(observed: Sequence[np.ndarray], predicted: Sequence[np.ndarray], states: int) -> str:
     """The percentage of all residues that are right."""
@@ -78,10 +80,10 @@ def predict(model: Model, cache: FeatureCache, targets: Sequence[Target]) -> lis
 
 
 def ablations(model: Model, cache: FeatureCache, data: Path, work: Path) -> Iterator[tuple[str, Model]]:
-    """The model fitted again without some of its parts, on the same chains."""
+    """The model fitted again, whole and without some of its parts, on the first training chains."""
     source = Source.of(model)
     chains, validation = training_sets(data, work)
-    chains = chains[: PLANS[model.name].chains]
+    chains = chains[: PLANS[model.name].chains][:_ABLATION_CHAINS]
     cache.fill(cut(target.sequence for target in validation + chains), report)
     sets = with_hints(data, source, cache, chains), list(examples(source, cache, validation))
     mapped = replace(source, passed=0)
@@ -95,6 +97,7 @@ def ablations(model: Model, cache: FeatureCache, data: Path, work: Path) -> Iter
         ("contact map, the stages without their networks", mapped, replace(stages, networks=0)),
         ("contact map, CRN stages", mapped, stages),
         ("contact map, non-linear read-out", source, replace(model.recipe, stages=0)),
+        ("all", source, model.recipe),
     ):
         width = next(examples(used, cache, validation)).features.shape[1]  # a part's columns follow the others'
         on = [Spool(replace(example, features=example.features[:, :width]) for example in each) for each in sets]

@@ -1,12 +1,14 @@
 """Build a CRN on a language model:  python -m training.plm DATA crn-esm-small
 
-Embeddings are kept under --cache, so an interrupted run resumes.
+Embeddings, the attention's projection and the contact network are kept under --cache, so an interrupted run resumes.
+Delete source-*.pt there to train the contact network again.
 """
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -16,6 +18,7 @@ from eva_jury.core.states import Floats
 from eva_predictors.crn.examples import Example, Spool
 from eva_predictors.crn.fitting import fit
 from eva_predictors.crn.modelfile import save
+from eva_predictors.crn.recipe import Recipe
 from eva_predictors.plm.cache import FeatureCache
 from eva_predictors.plm.esm import Esm
 from eva_predictors.plm.hub import load_esm
@@ -32,27 +35,31 @@ from training.plm_data import training_sets
 @dataclass(frozen=True)
 class Plan:
     language_model: str
-    chains: int  # how many of the training chains to use
+    chains: int | None  # how many of the training chains to use; None is all
+    recipe: Recipe
 
 
+_SMALL = replace(LANGUAGE, epochs=6, width=128, layers="ccr", dropout=0.15, input_dropout=0.3, weight_decay=0.3)
+_LARGE = replace(_SMALL, epochs=8, width=256, dropout=0.1, input_dropout=0.4, weight_decay=0.1)
 PLANS = {
-    "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 2400),
-    "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", 3200),
+    "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 2400, _SMALL),
+    "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", None, _LARGE),
 }
-RECIPE = replace(LANGUAGE, epochs=6, width=128, layers="ccr", dropout=0.3, weight_decay=0.3)
-CONTACT_EPOCHS = 2
+CONTACT_EPOCHS = 3
 _PROJECTION_DOMAINS = 100
 
 
-def projection(esm: Esm, chains: Sequence[Target], carbons: Mapping[str, Floats], cache: Path) -> torch.Tensor:
-    """It is kept, since the embeddings depend on it."""
-    path = cache / f"projection-{esm.fingerprint}.pt"
+def kept(path: Path, make: Callable[[], Any]) -> Any:
     if not path.exists():
-        domains = [t for t in chains if t.id in carbons and 60 <= len(t.sequence) <= 300][:_PROJECTION_DOMAINS]
-        fitted = fit_projection(esm, [t.sequence for t in domains], [carbons[t.id] for t in domains])
+        made = make()
         with atomic_write(path) as stream:
-            torch.save(fitted, stream)
+            torch.save(made, stream)
     return torch.load(path, weights_only=True)
+
+
+def projection(esm: Esm, chains: Sequence[Target], carbons: Mapping[str, Floats]) -> torch.Tensor:
+    domains = [t for t in chains if t.id in carbons and 60 <= len(t.sequence) <= 300][:_PROJECTION_DOMAINS]
+    return fit_projection(esm, [t.sequence for t in domains], [carbons[t.id] for t in domains])
 
 
 def with_hints(data: Path, source: Source, cache: FeatureCache, chains: Sequence[Target]) -> Spool[Example]:
@@ -73,11 +80,16 @@ def main() -> None:
     chains = chains[: plan.chains]
     carbons = corpus.ragged(options.data / "astral40/coords.npz", "cb")
     esm = load_esm(plan.language_model, options.weights)
-    cache = FeatureCache(options.cache, esm, projection(esm, chains, carbons, options.cache))
+    channels = kept(options.cache / f"projection-{esm.fingerprint}.pt", lambda: projection(esm, chains, carbons))
+    cache = FeatureCache(options.cache, esm, channels)
     cache.fill(cut(target.sequence for target in validation + chains), report)
-    source = replace(fit_source(plan.language_model, cache, chains, carbons, CONTACT_EPOCHS), passed=esm.width)
+    weights = kept(
+        options.cache / f"source-{esm.fingerprint}.pt",
+        lambda: fit_source(plan.language_model, cache, chains, carbons, CONTACT_EPOCHS).weights,
+    )
+    source = Source.with_weights(plan.language_model, esm.fingerprint, weights, passed=esm.width)
     learned, unseen = with_hints(options.data, source, cache, chains), examples(source, cache, validation)
-    model = fit(options.model, learned, unseen, replace(RECIPE, readout_only=esm.width), progress=report)
+    model = fit(options.model, learned, unseen, replace(plan.recipe, readout_only=esm.width), progress=report)
     with atomic_write(options.out / f"{options.model}.npz") as stream:
         save(source.attached_to(model), stream)
 

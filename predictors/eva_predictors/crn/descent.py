@@ -1,4 +1,4 @@
-"""Training the non-linear read-out. The only module here that needs torch."""
+"""Training the non-linear read-out. Unlike the rest of the CRN, it needs torch."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +11,9 @@ from torch.nn import functional
 from eva_jury.core.atomic import atomic_write
 from eva_jury.core.progress import Progress, silent
 from eva_jury.core.states import Floats, reduce_probabilities
+from eva_predictors.crn.arithmetic import quick_arithmetic
 from eva_predictors.crn.examples import Example, drawn, labels
+from eva_predictors.crn.optimiser import Optimiser
 from eva_predictors.crn.readout import Readout
 from eva_predictors.crn.recipe import Recipe
 
@@ -32,19 +34,20 @@ class Layers(nn.Module):
             for kind in recipe.layers
         )
         self.head = nn.Linear(width, outputs)
-        self.dropout = recipe.dropout
+        self.dropout, self.input_dropout = recipe.dropout, recipe.input_dropout
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Tensors are [site, chain, column]."""
-        x = self._drop(_convolve(self.stem, inputs))
+        x = self._drop(_convolve(self.stem, self._drop(inputs, self.input_dropout)), self.dropout)
         for layer in self.layers:
             y = functional.layer_norm(x, x.shape[-1:])
-            x = x + self._drop(_convolve(layer, y).relu() if isinstance(layer, nn.Linear) else layer(y)[0])
+            change = _convolve(layer, y).relu() if isinstance(layer, nn.Linear) else layer(y)[0]
+            x = x + self._drop(change, self.dropout)
         return _convolve(self.head, functional.layer_norm(x, x.shape[-1:]))
 
-    def _drop(self, x: Tensor) -> Tensor:
+    def _drop(self, x: Tensor, share: float) -> Tensor:
         """Dropout of whole channels of a chain: neighbouring sites would make up for single values."""
-        return x * functional.dropout(x.new_ones(x.shape[1:]), self.dropout, self.training)
+        return x * functional.dropout(x.new_ones(x.shape[1:]), share, self.training)
 
 
 def _convolve(layer: nn.Linear, x: Tensor) -> Tensor:
@@ -67,30 +70,22 @@ def fit_readout(
     outputs, hints = recipe.outputs, max(hint_counts)
     torch.manual_seed(recipe.seed)
     net = Layers(examples[0].features.shape[1], outputs + hints, recipe)
-    matrices = [p for name, p in net.named_parameters() if p.ndim == 2 and "head" not in name]
-    others = [p for name, p in net.named_parameters() if p.ndim < 2 or "head" in name]
-    momenta, adam, done = [torch.zeros_like(p) for p in matrices], torch.optim.AdamW(others, weight_decay=0), 0
+    optimiser, done = Optimiser(net, recipe.learning_rate, recipe.weight_decay), 0
     if checkpoint and checkpoint.exists():
-        done, parameters, momenta, moments = torch.load(checkpoint, weights_only=True)
-        net.load_state_dict(parameters)
-        adam.load_state_dict(moments)
+        done, state = torch.load(checkpoint, weights_only=True)
+        optimiser.resume(state)
     for epoch in range(done, recipe.epochs):
         random = np.random.default_rng([recipe.seed, epoch])
         torch.manual_seed(int(random.integers(2**31)))
         batches = list(_batches(drawn(weights, random), lengths, random))
         for step, batch in enumerate(random.permutation(len(batches))):
-            elapsed = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
-            rate = recipe.learning_rate * min(elapsed / 0.02, 1, (1 - elapsed) / 0.7)
             inputs, wanted = _stack([examples[index] for index in batches[batch]], hints, recipe, random)
-            net.zero_grad()
-            _loss(net(inputs), wanted, outputs - 2).backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(net.parameters(), 1.0)
-            _muon(matrices, momenta, rate, recipe.weight_decay)
-            adam.param_groups[0]["lr"] = 0.3 * rate
-            adam.step()
+            with quick_arithmetic(inputs.device):
+                given = net(inputs).float()
+            optimiser.step(_loss(given, wanted, outputs - 2), (epoch + (step + 0.5) / len(batches)) / recipe.epochs)
         if checkpoint:
             with atomic_write(checkpoint) as stream:
-                torch.save((epoch + 1, net.state_dict(), momenta, adam.state_dict()), stream)
+                torch.save((epoch + 1, optimiser.state()), stream)
         progress("Training the read-out", epoch + 1, recipe.epochs)
     return {k: (v[:outputs] if "head" in k else v).numpy().copy() for k, v in net.state_dict().items()}
 
@@ -130,18 +125,3 @@ def _loss(given: Tensor, wanted: Tensor, states: int) -> Tensor:
     errors = ((given - wanted) * known)[..., states:].square().sum((0, 1))
     loss: Tensor = entropy / groups[0].sum() + 0.5 * errors[:2].sum() + 0.2 * errors[2:].sum()
     return loss / _BATCH
-
-
-@torch.no_grad()
-def _muon(matrices: Sequence[Tensor], momenta: Sequence[Tensor], rate: float, decay: float) -> None:
-    """Momentum, orthogonalised by Newton-Schulz steps (Jordan et al. 2024). torch's own runs in bfloat16."""
-    for matrix, momentum in zip(matrices, momenta, strict=True):
-        assert matrix.grad is not None
-        step = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
-        tall = step.shape[0] > step.shape[1]
-        step = (step.T if tall else step) / (step.norm() + 1e-9)
-        for _ in range(5):
-            gram = step @ step.T
-            step = torch.addmm(step, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), step, beta=3.4445)
-        size = max(1, matrix.shape[0] / matrix.shape[1]) ** 0.5
-        matrix.mul_(1 - rate * decay).sub_(step.T if tall else step, alpha=rate * size)

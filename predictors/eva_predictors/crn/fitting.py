@@ -91,7 +91,8 @@ def _outputs(model: Model, examples: Iterable[Example], threads: int | None) -> 
 
 def _after(stages: Sequence[Stage], examples: Iterable[Example], recipe: Recipe, threads: int | None) -> Spool[Example]:
     def advance(example: Example) -> Example:
-        return replace(example, features=readout_inputs(example.features, run_stages(stages, example.features, recipe)))
+        inputs = readout_inputs(example.features, run_stages(stages, example.features, recipe))
+        return replace(example, features=inputs.astype(example.features.dtype))
 
     return Spool(in_order(advance, examples, threads))
 

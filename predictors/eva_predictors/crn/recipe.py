@@ -19,7 +19,7 @@ _RANGES = {
     "seed": (0, 400_000),
     **dict.fromkeys(["epochs", "readout_only"], (0, 10_000)),
     "width": (32, 2048),
-    "dropout": (0, 0.9),
+    **dict.fromkeys(["dropout", "input_dropout"], (0, 0.9)),
 }
 
 
@@ -37,7 +37,7 @@ class Recipe:
     beta: float = 0.5
     smallest_block: int = 2
     largest_block: int = 20
-    tolerance: float = 1.5e-4
+    tolerance: float = 1.2e-4
     window: int = 9  # half-width, over the features
     rwco_window: int = 26
     context: int = 9  # half-width, over the outputs of the stage before
@@ -51,6 +51,7 @@ class Recipe:
     width: int = 128
     layers: str = "ccrcr"  # c is a convolution and r a bidirectional LSTM
     dropout: float = 0.15
+    input_dropout: float = 0.0
     learning_rate: float = 0.01
     weight_decay: float = 0.05
 

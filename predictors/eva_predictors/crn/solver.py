@@ -20,7 +20,7 @@ from eva_jury.core.states import Floats
 from eva_predictors.crn.lanes import LANES, ROWS, TILE, load, load_tile, store, total, zero_tile
 from eva_predictors.crn.steps import SETTLED, correct, eliminate, factorise, multiply, place, set_field, substitute
 
-# numba's cache watches this file alone, so a test keeps here a digest of what else is compiled in: 734b96f4
+# numba's cache watches this file alone, so a test keeps here a digest of what else is compiled in: d56451ac
 
 MOST_STEPS = 2000
 _GAIN = 1.48  # 2 is the undamped method
@@ -54,30 +54,31 @@ def solve(
     for size in sizes:
         shift = _shift(set_field(projection[unit:], drive, size, spare, field, source), beta)
         factorise(eigenvalues[unit:], beta / (1 + shift), size, factors)
+        filled = size if eigenvalues[unit + size - 1].any() else size - 1  # odd blocks end in an empty unit and mode
         states = modes[2 * size * TILE :]  # each tile overwrites modes that are done with, and still in cache
         steps, gain, error = 0, _GAIN, np.inf
         while not error < tolerance * tolerance:
             if (steps := steps + 1) > MOST_STEPS:
                 return -1
-            eliminate(bases[corner:], factors, size, length, source, modes)
+            eliminate(bases[corner:], factors, size, filled, length, source, modes)
             squares = zero_tile()
             for first in range((tiles - 1) * ROWS, -1, -ROWS):
                 substitute(factors, size, length, first, modes, spare)
-                multiply(bases[corner:], size, 1, size, size, spare, states[place(first, size) :])
-                squares += correct(size, place(first, size), shift, gain, field, source, states)
+                multiply(bases[corner:], size, 1, size, filled, spare, states[place(first, size) :])
+                squares += correct(filled, place(first, size), shift, gain, field, source, states)
                 if first + ROWS > length:  # the first tile taken may reach past the chain
                     store(spare, 0, squares)
                     spare[(length - first) * LANES : TILE] = 0
                     squares = load_tile(spare, 0)
-            before, error = error, total(squares) / (length * size * LANES)
+            before, error = error, total(squares) / (length * size * LANES * (1 + shift) ** 2)
             if error > before:
                 gain = max(0.8 * gain, 0.2)
         if outputs:
-            _add_shares(shares[unit:], size, tiles, states, spare, sums)
+            _add_shares(shares[unit:], size, tiles, states, 1 / (1 + shift), spare, sums)
         else:
-            _copy_states(states, size, unit, results)
+            _copy_states(states, 1 / (1 + shift), size, unit, results)
         unit, corner = unit + size, corner + size * size
-        work += (2 * steps * size + inputs + outputs) * size * length * LANES
+        work += (2 * steps * filled + inputs + outputs) * size * length * LANES
     for site in range(length):
         for output in range(outputs):
             results[site, output] = total(load(sums, place(site, outputs) + output * TILE))
@@ -91,21 +92,24 @@ def _shift(field: float, beta: float) -> float:
 
 
 @inlined
-def _add_shares(shares: Floats, size: int, tiles: int, states: Floats, spare: Floats, sums: Floats) -> None:
+def _add_shares(
+    shares: Floats, size: int, tiles: int, states: Floats, scale: float, spare: Floats, sums: Floats
+) -> None:
     outputs = shares.shape[1]
     for tile in range(tiles):
         multiply(shares, 1, outputs, outputs, size, states[tile * size * TILE :], spare)
         for output in range(outputs):
             at = (tile * outputs + output) * TILE
-            store(sums, at, load_tile(sums, at) + load_tile(spare, output * TILE))
+            store(sums, at, load_tile(sums, at) + scale * load_tile(spare, output * TILE))
 
 
 @inlined
-def _copy_states(states: Floats, size: int, first_unit: int, results: Floats) -> None:
+def _copy_states(states: Floats, scale: float, size: int, first_unit: int, results: Floats) -> None:
     length, width = results.shape
     for site in range(length):
         for unit in range(size):
-            store(results, site * width + (first_unit + unit) * LANES, load(states, place(site, size) + unit * TILE))
+            state = scale * load(states, place(site, size) + unit * TILE)
+            store(results, site * width + (first_unit + unit) * LANES, state)
 
 
 @inlined

@@ -106,7 +106,9 @@ def _turned(factors: Floats, site: int, length: int, size: int, mode: int, a: An
 
 
 @inlined
-def eliminate(basis: Floats, factors: Floats, size: int, length: int, source: Floats, modes: Floats) -> None:
+def eliminate(
+    basis: Floats, factors: Floats, size: int, filled: int, length: int, source: Floats, modes: Floats
+) -> None:
     """Take the source into the modes, and eliminate up the chain. `modes` has a tile of zeros at each end."""
     stride = size * TILE
     for at in range(0, stride, TILE):
@@ -114,7 +116,7 @@ def eliminate(basis: Floats, factors: Floats, size: int, length: int, source: Fl
         store(modes, place((length - 1) // ROWS * ROWS, size) + 2 * stride + at, zero_tile())
     for first in range(0, length, ROWS):
         here = place(first, size)
-        multiply(basis, 1, size, size, size, source[here:], modes[here + stride :])
+        multiply(basis, 1, size, size, filled, source[here:], modes[here + stride :])
         for mode in range(0, size, 2):
             at = here + stride + mode * TILE
             a, b = load(modes, at - stride + TILE - LANES), load(modes, at - stride + 2 * TILE - LANES)
@@ -147,15 +149,18 @@ def substitute(factors: Floats, size: int, length: int, first: int, modes: Float
 
 @inlined
 def correct(size: int, here: int, shift: float, gain: float, field: Floats, source: Floats, states: Floats) -> Any:
-    """Turn a tile of `states` from β W S x into states, and correct its source. Returns squares of the residual."""
+    """Turn a tile of `states` from β W S x into states, and correct its source. Returns squares of the residual.
+
+    States and residual are left 1 + shift times too large, which saves a product in every step.
+    """
     grow, squares = 1 + shift, zero_tile()
-    least, curve = grow / gain, grow / gain * _CURVE * max(1 / shift - 1, 0)
+    least, curve = grow / gain, _CURVE * max(1 / shift - 1, 0) / (grow * gain)
     for at in range(here, here + size * TILE, TILE):
         coupled, given = load_tile(states, at), load_tile(source, at)
         top, bottom = tanh_fraction(load_tile(field, at) + coupled, grow)
         residual = (top - bottom * (given + coupled)) * rough_inverse(bottom)  # rough, but 0 only at the answer
-        state = (given + coupled + residual) * (1 / grow)
+        state = given + coupled + residual
         store(source, at, given + residual * rough_inverse(least + curve * (state * state)))
         store(states, at, state)
         squares += residual * residual
-    return squares * grow**-2
+    return squares

@@ -21,7 +21,7 @@ _ROW = re.compile(r"[ \d]{4}\d[ \d-]{4}\d.{3}[A-Za-z].{2}.{18}")
 
 class Dssp:
     def recognises(self, head: str) -> bool:
-        return bool(_BANNER.search(head, 0, 300) or _COLUMNS.search(head))
+        return bool(_BANNER.search(head, 0, 300) or ("#  RESIDUE" in head and _COLUMNS.search(head)))
 
     def read(self, document: Document) -> Iterator[Record | FormatError]:
         if not (columns := _COLUMNS.search(document.text)):

@@ -20,7 +20,7 @@ _NO_CHAIN = "-"
 
 class Stride:
     def recognises(self, head: str) -> bool:
-        return bool(_SIGN.search(head))
+        return ("REM " in head or "ASG " in head) and bool(_SIGN.search(head))
 
     def read(self, document: Document) -> Iterator[Record | FormatError]:
         lines = [(number, line) for number, line in enumerate(document.text.split("\n"), 1) if line.strip()]

@@ -8,26 +8,27 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eva_jury.core.records import Target
-from eva_predictors.plm.descent import descend
+from eva_predictors.crn.arithmetic import quick_arithmetic
+from eva_predictors.crn.optimiser import Optimiser
 from eva_predictors.plm.projection import PAIR_CHANNELS, RADII
 
-_WIDTH = 24
-_DILATIONS = (1, 2, 4, 8)
+_WIDTH = 32
+_DROPOUT = 0.15
 _BANDS = (3, 6, 12, 24, 48)  # of separation along the chain, each from here to the next
 _SHARED = 8  # columns that a residue is told of its partners
 _LEVEL = (-1.5, -4.0, -3.0, -0.5)  # about the logit of each radius's share of pairs
 
 
 class ContactNetwork(nn.Module):
-    """Dilated convolutions over the pair channels, the two residues' own columns, and their places in the chain."""
+    """It refines a map that starts from the pair channels, the residues' own columns and their places in the chain."""
 
     def __init__(self, columns: int) -> None:
         super().__init__()
-        self.residues = nn.Sequential(nn.Dropout(0.1), nn.Linear(columns, _WIDTH))
+        self.residues = nn.Sequential(nn.Dropout(_DROPOUT), nn.Linear(columns, 2 * _WIDTH))
         self.pairs = nn.Linear(PAIR_CHANNELS, _WIDTH, bias=False)
         self.separation = nn.Sequential(nn.Linear(3, 32), nn.GELU(), nn.Linear(32, _WIDTH))
-        self.blocks = nn.ModuleList(nn.Conv2d(_WIDTH, _WIDTH, 3, padding=d, dilation=d) for d in _DILATIONS)
-        self.rows = nn.Linear(_WIDTH, _WIDTH)
+        rounds = ((_Neighbours(reach), _Triangles(), _Crowding(columns), _Triangles()) for reach in (1, 2))
+        self.blocks = nn.ModuleList(block for blocks in rounds for block in blocks)
         self.head = nn.Linear(_WIDTH, len(RADII))
         self.head.bias.data = torch.tensor(_LEVEL)
 
@@ -36,17 +37,53 @@ class ContactNetwork(nn.Module):
         length = len(columns)
         steps = torch.arange(1, length + 1, device=columns.device)
         place = torch.stack([steps.log() - 3, 4 / steps, torch.full_like(steps.float(), math.log(length / 150))], 1)
-        own = self.residues(columns)
-        x = self.pairs(pairs.permute(1, 2, 0)) + (own[:, None] + own) / 2
-        x = x + functional.embedding(_separations(length, x.device), self.separation(place))
-        for index, block in enumerate(self.blocks):
-            active = x.relu()
-            x = x + block(active[None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)[0]
-            if index == len(self.blocks) // 2:  # a residue has room for only so many partners
-                crowding = self.rows(active.mean(dim=1))
-                x = x + crowding[:, None] + crowding
-        logits: Tensor = self.head(x.relu()).permute(2, 0, 1)
+        with quick_arithmetic(columns.device):
+            added, paired = self.residues(columns).chunk(2, dim=1)
+            x = self.pairs(pairs.permute(1, 2, 0)) + added[:, None] / 2 + added / 2 + paired[:, None] * (paired / 2)
+            x = x + functional.embedding(_separations(length, x.device), self.separation(place))
+            for block in self.blocks:
+                x = x + block(x.relu(), columns)
+            logits: Tensor = self.head(x.relu()).float().permute(2, 0, 1)
         return (logits + logits.mT) / 2
+
+
+class _Neighbours(nn.Module):
+    """Contacts come in patterns: ladders between strands, and stripes between helices."""
+
+    def __init__(self, reach: int) -> None:
+        super().__init__()
+        self.convolve = nn.Conv2d(_WIDTH, _WIDTH, 3, padding=reach, dilation=reach)
+
+    def forward(self, x: Tensor, columns: Tensor) -> Tensor:
+        change: Tensor = self.convolve(x[None].permute(0, 3, 1, 2))
+        return change.permute(0, 2, 3, 1)[0]
+
+
+class _Triangles(nn.Module):
+    """Two residues that have partners in common are near each other."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.edges, self.merge = nn.Linear(_WIDTH, _WIDTH // 2), nn.Linear(_WIDTH // 2, _WIDTH)
+
+    def forward(self, x: Tensor, columns: Tensor) -> Tensor:
+        edges = (self.edges(x) - 2).sigmoid().permute(2, 0, 1).contiguous()
+        change: Tensor = self.merge((edges @ edges.mT).log1p().permute(1, 2, 0).contiguous())
+        return change
+
+
+class _Crowding(nn.Module):
+    """A residue has room for only so many partners, and its columns tell how buried it is."""
+
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.drop = nn.Dropout(_DROPOUT)
+        self.residues, self.window = nn.Linear(_WIDTH + columns, 2 * _WIDTH), nn.Linear(5 * 2 * _WIDTH, _WIDTH)
+
+    def forward(self, x: Tensor, columns: Tensor) -> Tensor:
+        own = self.residues(torch.cat([x.sum(dim=1) / 100, self.drop(columns)], dim=1)).relu()
+        change: Tensor = self.window(functional.pad(own, (0, 0, 2, 2)).unfold(0, 5, 1).flatten(1)) / 2
+        return change[:, None] + change
 
 
 def summarise(logits: Tensor, columns: Tensor) -> Tensor:
@@ -70,9 +107,12 @@ def fit_contact_network(
         columns, pairs, maps = example(chain)
         logits = network(columns, pairs)
         entropy = functional.binary_cross_entropy_with_logits(logits, maps, reduction="sum") / len(columns)
-        return entropy / 100 + 0.3 * functional.mse_loss(_sums(logits[0].sigmoid()), _sums(maps[0]))
+        return entropy / 100 + 0.2 * functional.mse_loss(_sums(logits[0].sigmoid()), _sums(maps[0]))
 
-    descend(network, [chains[i] for _ in range(epochs) for i in torch.randperm(len(chains))], loss, rate=3e-3)
+    optimiser = Optimiser(network, rate=0.01, decay=0.03)
+    course = [chains[i] for _ in range(epochs) for i in torch.randperm(len(chains))]
+    for done, chain in enumerate(course):
+        optimiser.step(loss(chain), (done + 0.5) / len(course))
     return network.eval()
 
 

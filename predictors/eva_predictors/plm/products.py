@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from eva_predictors.crn.arithmetic import has_bfloat16
+
 Product = Callable[[Tensor], Tensor]  # x -> x Wᵀ + b, from float32 to float32
 
 
@@ -16,13 +18,11 @@ def best_device() -> torch.device:
 
 def quickest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where it is done in hardware, int8 on other x86 processors, else float32."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+    if has_bfloat16(device):
         return torch.bfloat16
-    if device.type == "cpu" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
-        if torch.cpu._is_avx512_bf16_supported():
-            return torch.bfloat16
-        if torch.cpu._is_avx2_supported():
-            return torch.int8
+    onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    if device.type == "cpu" and onednn and torch.cpu._is_avx2_supported():
+        return torch.int8
     return torch.float32
 
 

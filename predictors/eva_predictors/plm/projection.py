@@ -8,7 +8,6 @@ from torch.nn import functional
 
 from eva_jury.core.states import Floats
 from eva_jury.structure.contacts import RADIUS, SHARPNESS
-from eva_predictors.plm.descent import descend
 from eva_predictors.plm.esm import Esm
 from eva_predictors.plm.features import log_attention
 
@@ -57,12 +56,17 @@ def _first_layer(attention: Tensor, place: Tensor, contacts: Tensor) -> Tensor:
     first = nn.Linear(attention.shape[1], PAIR_CHANNELS, bias=False)
     rest = nn.Sequential(nn.Linear(PAIR_CHANNELS + place.shape[1], 64), nn.GELU(), nn.Linear(64, len(RADII)))
 
-    def loss(batch: Tensor) -> Tensor:
-        logits = rest(torch.cat([first(attention[batch]), place[batch]], dim=1))
-        return functional.binary_cross_entropy_with_logits(logits, contacts[batch])
-
     batches = [batch for _ in range(_EPOCHS) for batch in torch.split(torch.randperm(len(attention)), _BATCH)]
-    descend(nn.ModuleList([first, rest]), batches, loss, rate=4e-3)
+    parameters = [*first.parameters(), *rest.parameters()]
+    optimiser = torch.optim.AdamW(parameters, weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=len(batches))
+    for batch in batches:
+        optimiser.zero_grad()
+        logits = rest(torch.cat([first(attention[batch]), place[batch]], dim=1))
+        torch.autograd.backward(functional.binary_cross_entropy_with_logits(logits, contacts[batch]))
+        nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        schedule.step()
     # Whitened, the channels span the same space, and each is of use to the network that reads them.
     variances, axes = torch.linalg.eigh(first(attention).detach().T.cov())
     whitened: Tensor = (axes / variances.sqrt()).T @ first.weight.detach() / spread

@@ -35,19 +35,27 @@ class Source:
     @classmethod
     def of(cls, model: Model, device: torch.device | str = "cpu") -> Self:
         weights = {name: torch.tensor(array, device=device) for name, array in model.extras.items()}
+        return cls.with_weights(
+            model.about["language_model"], model.about["fingerprint"], weights, model.recipe.readout_only
+        )
+
+    @classmethod
+    def with_weights(cls, language_model: str, fingerprint: str, weights: dict[str, Tensor], passed: int) -> Self:
         projection, matrix, offset = (weights.pop(name) for name in ("projection", "matrix", "offset"))
         contacts = None
         if weights:
-            contacts = ContactNetwork(len(offset)).to(device).eval()
+            contacts = ContactNetwork(len(offset)).to(offset.device).eval()
             contacts.load_state_dict(weights)
-        names = model.about["language_model"], model.about["fingerprint"]
-        return cls(*names, projection, matrix, offset, contacts, model.recipe.readout_only)
+        return cls(language_model, fingerprint, projection, matrix, offset, contacts, passed)
+
+    @property
+    def weights(self) -> dict[str, Tensor]:
+        linear = {"projection": self.projection, "matrix": self.matrix, "offset": self.offset}
+        return linear | (self.contacts.state_dict() if self.contacts else {})
 
     def attached_to(self, model: Model) -> Model:
-        weights = {"projection": self.projection, "matrix": self.matrix, "offset": self.offset}
-        weights |= self.contacts.state_dict() if self.contacts else {}
         about = {"language_model": self.language_model, "fingerprint": self.fingerprint}
-        return replace(model, about=about, extras={name: weight.numpy() for name, weight in weights.items()})
+        return replace(model, about=about, extras={name: weight.numpy() for name, weight in self.weights.items()})
 
     def narrow(self, states: Tensor) -> Tensor:
         return torch.addmm(self.offset, states, self.matrix)

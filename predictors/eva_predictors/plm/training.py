@@ -26,6 +26,7 @@ CACHE = user_cache_path("eva-jury") / "plm"
 LANGUAGE = replace(
     DEEP, features="language", window=0, rwco_window=0, alpha=0.01, ridge=1000.0, cn_ridge=3000.0, rwco_ridge=10_000.0
 )
+_NARROWING_CHAINS = 3200  # enough for a linear map
 _LONGEST_MAP = 450  # a map's cost grows with the square of the length
 
 
@@ -33,7 +34,7 @@ def fit_source(
     name: str, cache: FeatureCache, targets: Sequence[Target], beta_carbons: Mapping[str, Floats], epochs: int
 ) -> Source:
     """A source that learns from the labels of `targets`, which fit the window, and the contacts of some of them."""
-    chains = ((cache.states(t.sequence).numpy(), labels(t, LANGUAGE)) for t in targets)
+    chains = ((cache.states(t.sequence).numpy(), labels(t, LANGUAGE)) for t in targets[:_NARROWING_CHAINS])
     source = _narrowed(name, cache, chains)
     mapped = [target for target in targets if target.id in beta_carbons and len(target.sequence) <= _LONGEST_MAP]
 
@@ -57,9 +58,10 @@ def unlabelled_source(
 
 
 def examples(source: Source, cache: FeatureCache, targets: Iterable[Target]) -> Iterator[Example]:
+    """Their features are in half precision, as the cache's are: a training set takes gigabytes."""
     for target in targets:
         columns = [source.columns(piece, cache[piece]) for piece in cut([target.sequence])]
-        yield Example(replace(target, profile=None), blend(len(target.sequence), columns))
+        yield Example(replace(target, profile=None), blend(len(target.sequence), columns).astype(np.float16))
 
 
 def _narrowed(name: str, cache: FeatureCache, chains: Iterable[tuple[Floats, Floats]]) -> Source:
