@@ -88,7 +88,8 @@ def ablations(model: Model, cache: FeatureCache, data: Path, work: Path) -> Iter
     sets = with_hints(data, source, cache, chains), list(examples(source, cache, validation))
     mapped = replace(source, passed=0)
     bare = replace(mapped, contacts=None)
-    stages = replace(model.recipe, epochs=0, readout_only=0)
+    whole = replace(model.recipe, readouts=1)
+    stages = replace(whole, epochs=0, readout_only=0)
     linear = replace(stages, stages=1, networks=0, global_features=False)
     for label, used, recipe in (
         ("linear read-out", bare, linear),
@@ -96,8 +97,8 @@ def ablations(model: Model, cache: FeatureCache, data: Path, work: Path) -> Iter
         ("contact map, linear read-out", mapped, linear),
         ("contact map, the stages without their networks", mapped, replace(stages, networks=0)),
         ("contact map, CRN stages", mapped, stages),
-        ("contact map, non-linear read-out", source, replace(model.recipe, stages=0)),
-        ("all", source, model.recipe),
+        ("contact map, non-linear read-out", source, replace(whole, stages=0)),
+        ("all", source, whole),
     ):
         width = next(examples(used, cache, validation)).features.shape[1]  # a part's columns follow the others'
         on = [Spool(replace(example, features=example.features[:, :width]) for example in each) for each in sets]

@@ -4,6 +4,7 @@ An interrupted run resumes from --work.
 """
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def main() -> None:
         )
         with atomic_write(options.out / f"{name}.npz") as stream:
             save(model, stream)
-        checkpoint.unlink(missing_ok=True)
+        shutil.rmtree(checkpoint, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -39,8 +39,10 @@ class Plan:
     recipe: Recipe
 
 
-_SMALL = replace(LANGUAGE, epochs=6, width=128, layers="ccr", dropout=0.15, input_dropout=0.3, weight_decay=0.3)
-_LARGE = replace(_SMALL, epochs=8, width=256, dropout=0.1, input_dropout=0.4, weight_decay=0.1)
+_SMALL = replace(
+    LANGUAGE, epochs=6, width=128, layers="ccr", dropout=0.15, input_dropout=0.3, stage_share=0.5, weight_decay=0.3
+)
+_LARGE = replace(_SMALL, readouts=2, epochs=8, width=256, dropout=0.1, input_dropout=0.4, weight_decay=0.1)
 PLANS = {
     "crn-esm-small": Plan("facebook/esm2_t30_150M_UR50D", 2400, _SMALL),
     "crn-esm": Plan("facebook/esm2_t33_650M_UR50D", None, _LARGE),

@@ -9,7 +9,8 @@ from eva_jury.core.states import UNKNOWN, reduce_states
 from eva_jury.study.learning.families import Families, deal
 from eva_predictors.crn.examples import contacts_from
 from eva_predictors.crn.fitting import fit, fit_without
-from eva_predictors.crn.readout import read_out
+from eva_predictors.crn.modelfile import load, save
+from eva_predictors.crn.readout import read_out, readout_inputs
 from eva_predictors.crn.recipe import DEEP, PAPER
 from tests.crn import oracle
 from tests.crn.samples import UBIQUITIN, chain, examples
@@ -126,6 +127,21 @@ def test_an_interrupted_readout_resumes_to_the_same_model(tmp_path):
     assert epochs[0] == 6
     assert resumed.outputs(unseen[0].features) == pytest.approx(straight.outputs(unseen[0].features), abs=1e-3)
     assert accuracy(resumed, unseen) > 0.7
+
+
+def test_a_saved_model_averages_its_read_outs_and_shares_contacts_with_its_stages(tmp_path):
+    pytest.importorskip("torch")
+    recipe = replace(SMALL_DEEP, epochs=1, width=32, layers="c", readouts=2, stage_share=0.25, input_dropout=0.2)
+    seen = examples(range(6), recipe)
+    with (tmp_path / "m.npz").open("wb") as stream:
+        save(fit("m", seen[1:], seen[:1], recipe), stream)
+    model, features = load(tmp_path / "m.npz"), seen[0].features
+    staged = replace(model, readouts=()).outputs(features)
+    first, second = (read_out(each, "c", readout_inputs(features, staged)) for each in model.readouts)
+    assert np.abs(first - second).mean() > 0.1
+    expected = (first + second) / 2
+    expected[:, -2:] = 0.75 * expected[:, -2:] + 0.25 * staged[:, -2:]
+    assert model.outputs(features) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(

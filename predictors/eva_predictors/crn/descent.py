@@ -1,6 +1,7 @@
 """Training the non-linear read-out. Unlike the rest of the CRN, it needs torch."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -58,13 +59,17 @@ def _convolve(layer: nn.Linear, x: Tensor) -> Tensor:
     )
 
 
-def fit_readout(
-    examples: Sequence[Example],
-    recipe: Recipe,
-    checkpoint: Path | None = None,
-    progress: Progress = silent,
-) -> Readout:
+def fit_readouts(
+    examples: Sequence[Example], recipe: Recipe, checkpoints: Path | None = None, progress: Progress = silent
+) -> list[Readout]:
     """Fit to examples whose features are the read-out's inputs."""
+    return [
+        _fit(examples, replace(recipe, seed=recipe.seed + k), checkpoints and checkpoints / f"{k}.pt", progress)
+        for k in range(recipe.readouts)
+    ]
+
+
+def _fit(examples: Sequence[Example], recipe: Recipe, checkpoint: Path | None, progress: Progress) -> Readout:
     sizes = [(len(e.features), e.weight, 0 if e.hints is None else e.hints.shape[1]) for e in examples]
     lengths, weights, hint_counts = zip(*sizes, strict=True)
     outputs, hints = recipe.outputs, max(hint_counts)

@@ -33,7 +33,7 @@ def fit(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Model:
-    """`validation` sets only the calibration. The read-out resumes from `checkpoint`."""
+    """`validation` sets only the calibration. The read-outs resume from the folder `checkpoint`."""
     [model] = fit_without([()], name, examples, recipe, checkpoint=checkpoint, progress=progress, threads=threads)
     model = calibrated(model, _outputs(model, validation, threads))
     dates = [example.target.released for example in examples]
@@ -62,14 +62,14 @@ def fit_without(
         while len(stages) < recipe.stages:
             kept = [index for index in chosen if index not in without]
             stages += fit_stage(examples, kept, stages, recipe, progress=progress, threads=threads)
-        readout: Readout = {}
+        readouts: list[Readout] = []
         if recipe.epochs:
-            from eva_predictors.crn.descent import fit_readout
+            from eva_predictors.crn.descent import fit_readouts
 
             rest = (example for index, example in enumerate(examples) if index not in without)
-            readout = fit_readout(_after(stages, rest, recipe, threads), recipe, checkpoint, progress)
+            readouts = fit_readouts(_after(stages, rest, recipe, threads), recipe, checkpoint, progress)
         learned = any(known for index, known in enumerate(contacts) if index not in without)
-        yield Model(name, recipe, stages, readout, contacts=learned)
+        yield Model(name, recipe, stages, readouts, contacts=learned)
 
 
 def held_out_answers(

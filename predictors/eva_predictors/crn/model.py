@@ -1,4 +1,4 @@
-"""A trained model: CRN stages, then perhaps a non-linear read-out, and what turns their outputs into a Prediction."""
+"""A trained model: CRN stages, then perhaps non-linear read-outs, and what turns their outputs into a Prediction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Model:
     name: str
     recipe: Recipe
     stages: Sequence[Stage]
-    readout: Readout = field(default_factory=dict)
+    readouts: Sequence[Readout] = ()
     sharpness: Mapping[str, float] = field(default_factory=dict)
     contacts: bool = True
     sketch: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
@@ -39,10 +39,14 @@ class Model:
     def outputs(self, features: Floats, over: Map = map) -> Floats:
         """For each residue: a score for each state, then CN and RWCO as they are learned."""
         previous = run_stages(self.stages, features, self.recipe, over)
-        if self.readout:
-            return read_out(self.readout, self.recipe.layers, readout_inputs(features, previous))
-        assert previous is not None
-        return previous
+        if not self.readouts:
+            assert previous is not None
+            return previous
+        inputs = readout_inputs(features, previous)
+        outputs: Floats = np.mean([read_out(each, self.recipe.layers, inputs) for each in self.readouts], axis=0)
+        if previous is not None:
+            outputs[:, -2:] += self.recipe.stage_share * (previous - outputs)[:, -2:]
+        return outputs
 
     def reduction(self, wanted: str | None) -> str:
         """The reduction that it gives when asked for `wanted`: a model of three states has only one."""
@@ -53,7 +57,7 @@ class Model:
         states = outputs[:, :-2]
         if alphabet == "eight" or not self.recipe.eight_states:
             return states
-        if self.readout:
+        if self.readouts:
             logarithms: Floats = np.log(reduce_probabilities(softmax(states), alphabet) + 1e-12)
             return logarithms
         return reduce_probabilities(states, alphabet)

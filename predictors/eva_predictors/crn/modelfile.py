@@ -27,7 +27,8 @@ _DAMAGE = OSError, EOFError, LookupError, TypeError, ValueError, ArithmeticError
 
 def save(model: Model, stream: BinaryIO) -> None:
     arrays: dict[str, Any] = {"sketch": model.sketch}
-    arrays |= {f"readout/{name}": array for name, array in model.readout.items()}
+    for member, readout in enumerate(model.readouts):
+        arrays |= {f"readout{member}/{name}": array for name, array in readout.items()}
     arrays |= {f"extras/{name}": array for name, array in model.extras.items()}
     for depth, stage in enumerate(model.stages):
         arrays[f"stage{depth}/linear"] = stage.linear
@@ -92,7 +93,7 @@ def _model(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         header["name"],
         recipe,
         stages,
-        under("readout/"),
+        [under(f"readout{member}/") for member in range(recipe.readouts if recipe.epochs else 0)],
         sketch=arrays["sketch"],
         cutoff=cutoff,
         extras=under("extras/"),

@@ -18,6 +18,8 @@ _RANGES = {
     "tolerance": (1e-9, 0.1),
     "seed": (0, 400_000),
     **dict.fromkeys(["epochs", "readout_only"], (0, 10_000)),
+    "readouts": (1, 100),
+    "stage_share": (0, 1),
     "width": (32, 2048),
     **dict.fromkeys(["dropout", "input_dropout"], (0, 0.9)),
 }
@@ -47,6 +49,8 @@ class Recipe:
     rwco_ridge: float = 5.0
 
     epochs: int = 0  # of the non-linear read-out; 0 is none
+    readouts: int = 1  # trained from different seeds, and averaged
+    stage_share: float = 0.0  # of the last stage in CN and RWCO, beside the read-outs
     readout_only: int = 0  # so many of the features' last columns go past the stages, to the read-out alone
     width: int = 128
     layers: str = "ccrcr"  # c is a convolution and r a bidirectional LSTM
