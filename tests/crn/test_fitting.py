@@ -132,7 +132,7 @@ def test_an_interrupted_readout_resumes_to_the_same_model(tmp_path):
 def test_a_saved_model_averages_its_read_outs_and_shares_contacts_with_its_stages(tmp_path):
     pytest.importorskip("torch")
     recipe = replace(SMALL_DEEP, epochs=1, width=32, layers="c", readouts=2, stage_share=0.25, input_dropout=0.2)
-    seen = examples(range(6), recipe)
+    seen = examples(recipe, range(6))
     with (tmp_path / "m.npz").open("wb") as stream:
         save(fit("m", seen[1:], seen[:1], recipe), stream)
     model, features = load(tmp_path / "m.npz"), seen[0].features
