@@ -48,7 +48,7 @@ def pooled(observed: Sequence[np.ndarray], predicted: Sequence[np.ndarray], stat
     hits, residues = np.einsum("paa->p", counts.confusion), scored_residues(counts)
     drawn = np.random.default_rng(0).integers(len(hits), size=(RESAMPLES, len(hits)))
     margin = 1.96 * np.std(hits[drawn].sum(axis=1) / residues[drawn].sum(axis=1))
-    return f"{100 * hits.sum() / residues.sum():.1f} ± {100 * margin:.1f}"
+    return f"{100 * hits.sum() / residues.sum():.2f} ± {100 * margin:.1f}"
 
 
 def scores(targets: Sequence[Target], predictions: Sequence[Prediction]) -> dict[str, object]:
