@@ -64,11 +64,9 @@ def multiply_adds(rounds: int, start: np.ndarray) -> float:
 
 
 def show_arithmetic(domains: list[Target]) -> None:
-    model, work, start = load_predictor("crn-paper", Settings()).model, 0, time.thread_time()
-    for domain in domains:
-        work += model.stages[0].network.settle(drive(domain.profile, None), model.recipe.beta, model.recipe.tolerance)[
-            1
-        ]
+    model = load_predictor("crn-paper", Settings()).model
+    network, recipe, start = model.stages[0].network, model.recipe, time.thread_time()
+    work = sum(network.settle(drive(each.profile, None), recipe.beta, recipe.tolerance)[1] for each in domains)
     ours = 2 * work / (time.thread_time() - start) / 1e9
     halves, rounds = np.full(4 * PIECE, 0.5, np.float32), 10**8
     multiply_adds(1, halves)
